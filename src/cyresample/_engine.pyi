@@ -1,0 +1,38 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._recipe import Recipe, Stage
+
+def tiers() -> list[str]:
+    """The instruction sets that this build has and this processor runs, fastest first."""
+
+def matrix(stages: tuple[Stage, ...]) -> NDArray[np.float64]:
+    """The dense (outputs, inputs) weights of one axis."""
+
+class Engine:
+    """A recipe for real numbers or plain bytes, compiled for one instruction set."""
+
+    #: The memory that the tables hold.
+    nbytes: int
+    #: How many threads the job is large enough to repay; 1 for a small job.
+    useful_threads: int
+
+    def __init__(self, recipe: Recipe, tier: str) -> None: ...
+    def run(
+        self,
+        array: NDArray[Any],
+        out: NDArray[Any] | None,
+        threads: int,
+        clamp: tuple[float, float] | None,
+    ) -> NDArray[Any]:
+        """Resize `array` into `out`, or into a new C-ordered array, and return that.
+
+        Both may have any strides, alignment and byte order; they must not overlap. Shapes and
+        item sizes other than the recipe's raise ValueError. `clamp` bounds the output, in its
+        own units, and leaves NaN alone.
+        """
+
+    def describe(self) -> list[str]:
+        """One line per pass, in order: its axis, strategy and arithmetic."""
