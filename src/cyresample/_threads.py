@@ -1,0 +1,50 @@
+"""How many threads a call uses."""
+
+import functools
+import math
+import operator
+import os
+import sys
+from pathlib import Path
+
+MAX_THREADS = 1024
+
+
+def checked(threads: int) -> int:
+    try:
+        count = operator.index(threads)
+    except TypeError:
+        raise TypeError(f"threads must be an integer, not {threads!r}") from None
+    if not 1 <= count <= MAX_THREADS:
+        raise ValueError(f"threads must be 1 to {MAX_THREADS}, not {count}")
+    return count
+
+
+def default() -> int:
+    """What the user's settings, the process's share of the machine and its siblings allow."""
+    if count := _from_environment("CYRESAMPLE_NUM_THREADS"):
+        return min(count, MAX_THREADS)
+    multiprocessing = sys.modules.get("multiprocessing")
+    if multiprocessing and multiprocessing.parent_process():
+        return 1  # A data loader's other workers fill the other cores.
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min(cores, _cgroup_cores(), _from_environment("OMP_NUM_THREADS") or MAX_THREADS)
+
+
+def _from_environment(name: str) -> int:
+    """The variable's count, or 0. OpenMP's may list one count per level of nesting."""
+    text = os.environ.get(name, "").partition(",")[0].strip()
+    return int(text) if text.isdecimal() else 0
+
+
+@functools.cache
+def _cgroup_cores(root: Path = Path("/sys/fs/cgroup")) -> int:
+    """A container's processor quota, rounded up, under cgroup version 2 or 1."""
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        try:
+            quota, period = " ".join((root / name).read_text() for name in names).split()
+        except OSError:
+            continue
+        if quota.isdecimal():
+            return min(math.ceil(int(quota) / int(period)), MAX_THREADS)
+    return MAX_THREADS
