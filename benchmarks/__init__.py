@@ -1,0 +1,1 @@
+"""Time cyresample beside other libraries. ``python -m benchmarks --help`` lists the suites."""
