@@ -21,7 +21,9 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     for suite in pkgutil.iter_modules(suites.__path__):
         command = commands.add_parser(
-            suite.name, epilog="PILLOW_SIMD_PATH names the folder that holds Pillow-SIMD."
+            suite.name,
+            help="a suite",
+            epilog="PILLOW_SIMD_PATH names the folder that holds Pillow-SIMD.",
         )
         add = command.add_argument
         add("--random", type=int, metavar="SEED", help="draw other sizes of the same kinds")
@@ -33,6 +35,9 @@ def _parser() -> argparse.ArgumentParser:
         add("--every-peer", action="store_true", help="print the slower peers' times too")
         add("--json", type=Path, metavar="FILE", help="save the results")
         command.set_defaults(**dataclasses.asdict(Options()))
+    add = commands.add_parser("report", help="print saved results as Markdown").add_argument
+    add("results", type=Path, nargs="+", metavar="JSON", help="files saved with --json")
+    add("--chart", type=Path, metavar="FILE", help="draw the first as SVG or PNG")
     return parser
 
 
@@ -86,6 +91,14 @@ def main() -> int:
     """The status is 1 if a result of ours was wrong. A missed target is only reported."""
     parser = _parser()
     args = parser.parse_args()
+    if args.command == "report":
+        runs = [Run.load(path) for path in args.results]
+        print(*map(table.markdown, runs), sep="\n", end="")
+        if args.chart:
+            from .chart import draw  # Only this needs matplotlib.
+
+            draw(runs[0], args.chart)
+        return 0
     options = Options(**{f.name: getattr(args, f.name) for f in dataclasses.fields(Options)})
     if options.threads > machine.cores():
         parser.error(f"--threads is {options.threads}, but cores available: {machine.cores()}")

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .jobs import Array, Job
 
@@ -70,17 +71,24 @@ class Expected:
         after each pass and keep coordinates in float32, and has its own borders and ties.
         """
         job = self._job
-        if (result.shape, result.dtype) != (job.out_shape, job.dtype):
-            return f"gives {result.dtype} {result.shape}"
-        if result.dtype.kind == "f":
+        if job.dtype == "float32":
             tolerance = 3e-6 if strict else 0.1 * job.level
         elif strict:
-            tolerance = 1.0
+            tolerance = 0.999
         else:
-            tolerance = 1.5 if result.itemsize == 1 else 0.1 * job.level
-        errors = self._values - result
-        error = np.abs(errors, out=errors).max(where=strict or self._agreed, initial=0)
-        return None if error < tolerance else f"is off by {error:.3g}, beyond {tolerance:.3g}"
+            tolerance = 1.5 if job.dtype == "uint8" else 0.1 * job.level
+        return mismatch(result, self._values, job.dtype, tolerance, strict or self._agreed)
+
+
+def mismatch(
+    result: Array, values: Array, dtype: DTypeLike, tolerance: float, where: Array | bool = True
+) -> str | None:
+    """How a result departs from the expected values and type, if it does."""
+    if result.shape != values.shape or result.dtype != dtype:
+        return f"gives {result.dtype} {result.shape}"
+    errors = np.subtract(values, result, dtype=np.float64)
+    error = np.abs(errors, out=errors).max(where=where, initial=0)
+    return None if error <= tolerance else f"is off by {error:.3g}, beyond {tolerance:.3g}"
 
 
 def _apply(weights: Array, array: Array, axis: int) -> Array:

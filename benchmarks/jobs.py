@@ -16,7 +16,7 @@ class Job:
     dtype: str
     shape: tuple[int, ...]
     size: tuple[int, ...]
-    kernel: str
+    kernel: str  #: Or, for scikit-image, the order.
     antialias: bool = True
     batch: int = 0  #: Leading axes that pass through. Any after the resized ones are channels.
 

@@ -4,7 +4,7 @@ from .results import OURS, Row, Run
 
 #: Each column's title, and its alignment and width in a terminal.
 _COLUMNS = {
-    "Job": "<54",
+    "Job": "<58",
     OURS: ">10",
     "Against": "<17",
     "Its time": ">9",

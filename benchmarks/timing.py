@@ -5,11 +5,11 @@ import math
 import time
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from .options import Options
 
-Call = Callable[[], object]
+Call = Callable[[], Any]
 Key = TypeVar("Key", bound=Hashable)
 
 _TURN = 0.01  # Seconds. A turn has several calls, so the later ones find their data in cache.
