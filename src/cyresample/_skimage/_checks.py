@@ -1,0 +1,153 @@
+"""The arguments that scikit-image's functions share, checked and made plain."""
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Shape = tuple[int, ...]
+
+_MODES = ("constant", "edge", "symmetric", "reflect", "wrap")
+_MAX_LENGTH = 2**31 - 1
+#: From this many items on, a result's memory is tried before its tables are built.
+_LARGE = 1 << 26
+
+
+def as_image(image: Any) -> NDArray[Any]:
+    if type(image) is not np.ndarray:
+        if _has_masked_values(image):
+            raise TypeError(
+                "image has masked values, and this function would ignore the mask; "
+                "replace them first, as in image.filled(numpy.nan)"
+            )
+        if getattr(image, "mode", None) in ("P", "PA") and hasattr(image, "getpalette"):
+            image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+        try:
+            image = np.asarray(image)
+        except ValueError as error:
+            raise ValueError(f"image is not an array: {error}") from None
+    array: NDArray[Any] = image
+    if not array.size:
+        raise ValueError(f"image is empty: its shape is {array.shape}")
+    return array
+
+
+def _has_masked_values(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_has_masked_values, value))
+    return isinstance(value, np.ma.MaskedArray) and bool(np.any(value.recordmask))
+
+
+def as_tuple(name: str, values: Any) -> tuple[Any, ...]:
+    try:
+        return tuple(values)
+    except TypeError:
+        raise TypeError(f"{name} must have one entry per axis, not be {values!r}") from None
+
+
+def integer(name: str, value: Any) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {value!r}") from None
+
+
+def integers(name: str, values: Any) -> Shape:
+    values = as_tuple(name, values)
+    try:
+        return tuple(map(operator.index, values))
+    except TypeError:
+        raise TypeError(f"{name} must hold integers, not {values!r}") from None
+
+
+def real(name: str, value: Any) -> float:
+    try:
+        if not isinstance(value, str | bytes | complex | np.complexfloating):
+            return float(value)
+    except TypeError:
+        pass
+    except OverflowError:
+        raise ValueError(f"{name} is too large") from None
+    raise TypeError(f"{name} must be a real number, not {value!r}")
+
+
+def number(name: str, value: Any, dtype: np.dtype[Any]) -> complex:
+    """A value for an array of `dtype`: complex only if that is."""
+    if dtype.kind == "c" and isinstance(value, complex | np.complexfloating):
+        return complex(value)
+    return real(name, value)
+
+
+def per_axis(name: str, value: Any, count: int, axes: str = "axis") -> list[float]:
+    """`count` finite numbers that are not negative, from one each or from one for all."""
+    values = [real(name, entry) for entry in (value if np.iterable(value) else [value])]
+    if len(values) not in (1, count):
+        raise ValueError(f"{name} must be one number or one per {axes} ({count}), not {value!r}")
+    if not all(0 <= entry < math.inf for entry in values):
+        raise ValueError(f"{name} must be finite and not negative, not {value!r}")
+    return values * count if len(values) == 1 else values
+
+
+def spline_order(order: Any) -> int | None:
+    if order is None:
+        return None
+    degree = integer("order", order)
+    if not 0 <= degree <= 5:
+        raise ValueError(f"order must be in the range 0-5, not {degree}")
+    return degree
+
+
+def check_mode(mode: object) -> None:
+    if mode not in _MODES:
+        raise ValueError(f"mode must be one of {_MODES}, not {mode!r}")
+
+
+def channel_index(channel_axis: Any, ndim: int) -> int | None:
+    if channel_axis is None:
+        return None
+    if isinstance(channel_axis, tuple | list):
+        if len(channel_axis) != 1:
+            raise ValueError(f"channel_axis must be a single axis, not {channel_axis!r}")
+        (channel_axis,) = channel_axis
+    axis = integer("channel_axis", channel_axis)
+    if not -ndim <= axis < ndim:
+        raise np.exceptions.AxisError(axis, ndim, "channel_axis")
+    return axis % ndim
+
+
+def with_channel(values: list[Any], channel_axis: int | None, entry: object) -> list[Any]:
+    """One entry per axis, from one per spatial axis and the `entry` of the channels, if any."""
+    if channel_axis is None:
+        return values
+    return [*values[:channel_axis], entry, *values[channel_axis:]]
+
+
+def matched(shape: Shape, sizes: tuple[Any, ...]) -> tuple[Shape, tuple[Any, ...]]:
+    """The input's and the output's shape at one rank: new axes go last, and so do channels."""
+    if len(sizes) == len(shape) - 1:
+        return shape, (*sizes, shape[-1])
+    if len(sizes) < len(shape):
+        raise ValueError(
+            f"output_shape {sizes} is too short for an image of shape {shape}: "
+            "it may leave out only the last axis"
+        )
+    return shape + (1,) * (len(sizes) - len(shape)), sizes
+
+
+def check_rank(shape: tuple[float, ...]) -> None:
+    if not shape:
+        raise ValueError("image must have at least one axis")
+
+
+def check_sizes(name: str, sizes: tuple[float, ...], allocated: np.dtype[Any] | None) -> None:
+    """Refuse an impossible result at once. `allocated` is its type, unless `out` takes it."""
+    check_rank(sizes)
+    if not all(0.5 < size <= _MAX_LENGTH for size in sizes):
+        raise ValueError(f"{name} gives the shape {sizes}; lengths must be 1 to {_MAX_LENGTH}")
+    if allocated is not None and math.prod(sizes) > _LARGE:
+        try:
+            np.empty([round(size) for size in sizes], allocated)
+        except (MemoryError, ValueError):
+            raise MemoryError(f"{name} gives the shape {sizes}, too large for memory") from None

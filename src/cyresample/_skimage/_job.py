@@ -1,0 +1,112 @@
+"""Everything about a call that does not depend on the image's values, worked out once."""
+
+import functools
+import warnings
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar, TypeVarTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._program import Program, cache, native
+from .._recipe import Recipe, Stage, Taps
+from ._checks import Shape
+from ._clip import Clip
+from ._conversion import Conversion
+
+
+class Job:
+    """A program, with the steps around it that look at the image."""
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        backend: str | None,
+        clip: Clip | None = None,
+        warning: str | None = None,
+    ) -> None:
+        self.recipe = recipe
+        self._program = Program(recipe, backend)
+        self._clip, self._warning = clip, warning
+        # A signed type's lowest value would scale to just under -1, and counts as -1. In 64 bits
+        # the two are the same float.
+        floors = recipe.gain != 1 and recipe.dtype.kind == "i"
+        self._lowest = np.iinfo(recipe.dtype).min if floors and recipe.dtype.itemsize < 8 else 0
+        self.nbytes = self._program.nbytes * (2 if self._lowest else 1)
+
+    def run(
+        self, image: NDArray[Any], out: NDArray[Any] | None, threads: int | None
+    ) -> NDArray[Any]:
+        recipe = self.recipe
+        if self._warning:
+            warnings.warn(self._warning, stacklevel=3)
+        if image.dtype is not recipe.dtype and native(image.dtype) != recipe.dtype:
+            image = image.astype(recipe.dtype)
+        if image.ndim != len(recipe.shape):
+            image = image.reshape(recipe.shape)
+        program = self._floored if self._lowest and image.min() == self._lowest else self._program
+        if self._clip is None:
+            return program(image, out, threads)
+        return self._clip.run(program, image, out, threads)
+
+    @functools.cached_property
+    def _floored(self) -> Program:
+        return Program(self.recipe._replace(floor=self._lowest + 1.0), self._program.backend)
+
+
+def spline_job(
+    conversion: Conversion,
+    shape: Shape,
+    stages: list[tuple[Stage, ...]],
+    order: int,
+    mode: str,
+    cval: complex,
+    clip: bool,
+    backend: str | None,
+    warning: str | None = None,
+) -> Job:
+    """A job of blurs and zooms, which clips only if that can change the result."""
+    mixes = any(order > 0 or isinstance(stage, Taps) for axis in stages for stage in axis)
+    constant = mode == "constant" and mixes
+    recipe = conversion.recipe(shape, stages, cval if constant else 0.0)
+    # A mean with no negative weight leaves the range only by a rounding error, which an integer
+    # result does not keep. Complex numbers have no range.
+    kind = conversion.stored.kind
+    if not (clip and mixes) or kind == "c" or (kind != "f" and order <= 1 and not constant):
+        return Job(recipe, backend, None, warning)
+    return Job(recipe, backend, Clip(recipe, cval.real if constant else None), warning)
+
+
+class _Sized(Protocol):
+    nbytes: int
+
+
+_Arguments = TypeVarTuple("_Arguments")
+_Prepared = TypeVar("_Prepared", bound=_Sized)
+
+
+def prepared(build: Callable[[*_Arguments], _Prepared], *arguments: *_Arguments) -> _Prepared:
+    """``build(*arguments)``, from the cache if it is there.
+
+    Equal arguments share an entry, and 2.0 equals 2: callers check what must be an integer.
+    """
+    key: Any = (build, arguments)
+    try:
+        job: _Prepared | None = cache.get(key)
+    except TypeError:
+        key = (build, _frozen(arguments))
+        try:
+            job = cache.get(key)
+        except TypeError:
+            return build(*arguments)
+    if job is None:
+        job = build(*arguments)
+        cache.put(key, job, job.nbytes)
+    return job
+
+
+def _frozen(value: object) -> object:
+    """`value` with tuples in place of lists and arrays."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
