@@ -4,7 +4,10 @@ import os
 import warnings
 from typing import TYPE_CHECKING
 
-from ._recipe import Recipe
+import numpy as np
+from numpy.typing import NDArray
+
+from ._recipe import Recipe, Stage
 
 if TYPE_CHECKING:
     from ._engine import Engine
@@ -59,3 +62,12 @@ def compile_recipe(recipe: Recipe, backend: str) -> "Engine | Reference":
 
         return Reference(recipe)
     return _engine.Engine(recipe, backend)
+
+
+def matrix(stages: tuple[Stage, ...], backend: str) -> NDArray[np.float64]:
+    """The dense weights of one axis, as that backend derives them."""
+    if backend == "reference":
+        from . import reference
+
+        return reference.matrix(stages)
+    return _engine.matrix(stages)

@@ -40,6 +40,14 @@ class Kernel:
         if not all(map(math.isfinite, self.parameters)):
             raise ValueError(f"a kernel's parameters must be finite, not {self.parameters!r}")
 
+    def _weigh(self, distances: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Evaluate the caller's own function, which is only asked about its radius."""
+        assert callable(self.function)
+        weights = np.zeros(distances.shape)
+        within = np.abs(distances) <= self.radius
+        weights[within] = self.function(distances[within])
+        return weights
+
     @classmethod
     def cubic(cls, a: float = -0.5) -> "Kernel":
         """Keys' cubic. PyTorch and OpenCV use ``a=-0.75``."""

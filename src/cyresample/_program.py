@@ -57,6 +57,9 @@ class Program:
             check_out(out, array, self.recipe.out_shape, self.recipe.out_dtype)
         return self._run(array, out, useful, clamp)
 
+    def describe(self) -> list[str]:
+        return self._engine.describe()
+
     def _run_objects(
         self, array: NDArray[Any], out: NDArray[Any] | None, threads: int, clamp: object
     ) -> NDArray[Any]:

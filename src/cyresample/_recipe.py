@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ._kernel import Kernel
 
 #: What a sample outside the array stands for. "renormalize" drops it and rescales the other
-#: weights of that output; the rest are the modes of `numpy.pad`.
+#: weights of that output, or is "edge" if there are none; the rest
+#: are the modes of `numpy.pad`.
 BORDERS = ("renormalize", "edge", "constant", "reflect", "symmetric", "wrap")
 
 #: NumPy has no bfloat16, so its bits travel under this type.
@@ -89,4 +90,16 @@ class Recipe(NamedTuple):
                 n if not stages else stages[0].source if self.transposed else stages[-1].length
                 for n, stages in zip(self.shape, self.stages, strict=True)
             ]
+        )
+
+    def adjoint(self, dtype: np.dtype[Any]) -> "Recipe":
+        """The transpose of the linear part, for gradients of type `dtype`."""
+        return Recipe(
+            self.out_shape,
+            dtype,
+            np.dtype(np.float64) if dtype.kind in "iu" else dtype,
+            self.stages,
+            gain=self.gain,
+            channel_axis=self.channel_axis,
+            transposed=not self.transposed,
         )

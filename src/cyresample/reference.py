@@ -156,6 +156,8 @@ def _weigh(stage: Stage, outputs: _Indices) -> tuple[_Indices, _Reals]:
         weights = np.broadcast_to(stage.weights, (stage.length, taps))[outputs]
     if stage.border == "renormalize":
         inside = np.where((inputs >= 0) & (inputs < stage.source), weights, 0)
+        stranded = ~inside.any(axis=1)
+        inside[stranded] = weights[stranded]
         cut = (inside != weights).any(axis=1)
         inside[cut] /= _totals(inside[cut], stage)
         if isinstance(stage, Taps):

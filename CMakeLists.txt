@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.26)
+project(cyresample LANGUAGES C)
+
+option(CYRESAMPLE_PYTHON "Build the Python extension" ON)
+option(CYRESAMPLE_HARNESS "Build the C test harness" OFF)
+option(CYRESAMPLE_WERROR "Treat warnings in csrc/ and the harness as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+find_package(Threads REQUIRED)
+
+# Without contraction, tables and unfused sums have the same bits everywhere. The other two flags
+# let loops with rint() and comparisons vectorise; they change no value.
+add_library(flags INTERFACE)
+target_compile_options(flags INTERFACE
+    -ffp-contract=off -fno-math-errno -fno-trapping-math
+    -Wall -Wextra -Wshadow $<$<BOOL:${CYRESAMPLE_WERROR}>:-Werror>)
+
+file(GLOB sources CONFIGURE_DEPENDS csrc/*.c csrc/table/*.c csrc/engine/*.c)
+add_library(core STATIC ${sources})
+target_include_directories(core PUBLIC csrc/include)
+target_link_libraries(core PRIVATE flags PUBLIC Threads::Threads m)
+
+# The kernels, compiled over one header of primitives with that instruction set's flags.
+function(add_tier name)
+    add_library(${name} OBJECT csrc/kernels/tier.c)
+    target_compile_definitions(${name} PRIVATE TIER_HEADER="../simd/${name}.h")
+    target_compile_options(${name} PRIVATE ${ARGN})
+    target_link_libraries(${name} PRIVATE flags)
+    target_sources(core PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+add_tier(scalar)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+    add_tier(sse41 -msse4.1)
+    add_tier(avx2 -mavx2 -mfma -mf16c)
+    add_tier(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vnni -mfma -mf16c)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
+    add_tier(neon)
+endif()
+
+if(CYRESAMPLE_PYTHON)
+    find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+    set(pyx ${PROJECT_SOURCE_DIR}/src/cyresample/_engine.pyx)
+    add_custom_command(OUTPUT _engine.c
+        COMMAND Python::Interpreter -m cython ${pyx} --output-file _engine.c
+        DEPENDS ${pyx} src/cyresample/_c.pxd)
+    python_add_library(_engine MODULE WITH_SOABI ${PROJECT_BINARY_DIR}/_engine.c)
+    target_compile_definitions(_engine PRIVATE NPY_NO_DEPRECATED_API=NPY_1_7_API_VERSION)
+    target_link_libraries(_engine PRIVATE core Python::NumPy)
+    install(TARGETS _engine DESTINATION cyresample)
+endif()
+
+if(CYRESAMPLE_HARNESS)
+    add_subdirectory(tests/harness)
+endif()

@@ -1,0 +1,128 @@
+/* From a recipe's axes to the plan's: what is only addressing, and what needs a pass. */
+#include "plan.h"
+
+static bool only_picks(const Table *table) {
+    for (const Row *row = table->rows; row < table->rows + table->length; row++)
+        if (row->count != 1 || row->weights[0] != 1 || row->bias != 0)
+            return false;
+    return true;
+}
+
+/* Takes positions that may lie outside the input, by whole periods. */
+static void set_map(Axis *axis, int64_t *map, int64_t extent) {
+    int64_t jumps = 0;
+    for (int64_t i = 0; i < extent; i++) {
+        if (map[i] < 0 || map[i] >= axis->in_length)
+            map[i] = modulo(map[i], axis->in_length);
+        jumps += i && map[i] != map[i - 1] + 1;
+    }
+    axis->extent = extent;
+    axis->offset = jumps ? 0 : map[0];
+    axis->map = jumps ? map : NULL;
+    axis->in_runs = jumps * 16 < extent;
+}
+
+/* Counts inputs from the first that is read, and finds what each output may read. */
+static cr_status survey(cr_plan *plan, Axis *axis, Draft *draft) {
+    const int64_t length = draft->table.length;
+    Row *rows = draft->table.rows;
+    TAKE(&plan->arena, draft->reads, length);
+    Span *reads = draft->reads;
+
+    int64_t first = INT64_MAX, stop = 0, total = 0;
+    for (int64_t o = length - 1; o >= 0; o--)
+        reads[o].lo = first = min_int(first, rows[o].start);
+    draft->widest = draft->used = 0;
+    for (int64_t o = 0; o < length; o++) {
+        rows[o].start -= first;
+        reads[o] = (Span){reads[o].lo - first, max_int(stop, rows[o].start + rows[o].count)};
+        draft->used += reads[o].hi - max_int(stop, reads[o].lo);
+        draft->widest = max_int(draft->widest, rows[o].count);
+        total += rows[o].count;
+        stop = reads[o].hi;
+    }
+    draft->taps = (double)total / (double)length;
+
+    axis->extent = stop, axis->offset = first, axis->map = NULL;
+    if (first < 0 || first + stop > axis->in_length) {
+        int64_t *map;
+        TAKE(&plan->arena, map, stop);
+        for (int64_t i = 0; i < stop; i++)
+            map[i] = first + i;
+        set_map(axis, map, stop);
+    }
+    return CR_OK;
+}
+
+static cr_status draft_axis(cr_plan *plan, const cr_recipe *recipe, const cr_axis *given,
+                            Arena *temporary, Axis *axis, Draft *draft) {
+    if (!given->stage_count)
+        return CR_OK;
+    const double negligible = plan->float_type == CR_F32 ? 0x1p-25 : 0x1p-46;
+    Table *table = &draft->table;
+    TRY(table_build(temporary, given, negligible, table));
+    if (recipe->transposed)
+        TRY(table_transpose(temporary, table));
+    axis->out_length = table->length;
+    if (!only_picks(table)) {
+        axis->pass = plan->pass_count++;
+        return survey(plan, axis, draft);
+    }
+    int64_t *map;
+    TAKE(&plan->arena, map, table->length);
+    for (int64_t o = 0; o < table->length; o++)
+        map[o] = table->rows[o].start;
+    set_map(axis, map, table->length);
+    return CR_OK;
+}
+
+cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, Draft *drafts) {
+    TAKE(&plan->arena, plan->axes, recipe->rank);
+    for (int i = 0; i < recipe->rank; i++) {
+        const int64_t length = recipe->axes[i].length;
+        Axis *axis = &plan->axes[plan->rank];
+        *axis = (Axis){
+            .index = i, .in_length = length, .out_length = length, .extent = length, .pass = -1};
+        TRY(draft_axis(plan, recipe, &recipe->axes[i], temporary, axis, &drafts[plan->rank]));
+        const bool matters = length > 1 || axis->out_length > 1 || axis->pass >= 0;
+        if (matters && recipe->gains && i == recipe->channel_axis)
+            plan->channel_axis = plan->rank;
+        plan->rank += matters || (!plan->rank && i == recipe->rank - 1);
+    }
+
+    plan->row_axis = plan->rank - 1;
+    for (int64_t pixel = 1; plan->row_axis > 0; plan->row_axis--) {
+        const Axis *axis = &plan->axes[plan->row_axis];
+        pixel *= min_int(max_int(axis->extent, axis->out_length), MAX_PIXEL + 1);
+        if (pixel > MAX_PIXEL)
+            break;
+    }
+    return CR_OK;
+}
+
+/* Closes the gaps between the outputs' inputs, so that earlier passes do no work for them. */
+cr_status skip_unread_inputs(cr_plan *plan, Axis *axis, Draft *draft) {
+    int64_t *map, count = 0, stop = 0;
+    TAKE(&plan->arena, map, draft->used);
+    for (int64_t o = 0; o < draft->table.length; o++) {
+        Span *reads = &draft->reads[o];
+        for (int64_t i = max_int(stop, reads->lo); i < reads->hi; i++)
+            map[count++] = axis->map ? axis->map[i] : i + axis->offset;
+        stop = reads->hi;
+        const int64_t skipped = stop - count;
+        draft->table.rows[o].start -= skipped;
+        *reads = (Span){reads->lo - skipped, reads->hi - skipped};
+    }
+    set_map(axis, map, count);
+    return CR_OK;
+}
+
+/* The reverse of addressing: the axis's map becomes the work of a pass. */
+cr_status map_into_table(cr_plan *plan, Axis *axis, Arena *temporary, Draft *draft) {
+    static double one = 1;
+    draft->table = (Table){axis->in_length, axis->extent, NULL};
+    TAKE(temporary, draft->table.rows, axis->extent);
+    for (int64_t o = 0; o < axis->extent; o++)
+        draft->table.rows[o] = (Row){axis->map[o], 1, &one, 0};
+    return survey(plan, axis, draft);
+}

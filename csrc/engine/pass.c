@@ -1,0 +1,98 @@
+/* Feeding a region to the kernels of one pass. */
+#include "view.h"
+
+/* The first axis of the runs that a pass across rows treats as one row. */
+static int run_axis(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
+                    const View *to) {
+    const int dense =
+        (int)max_int(dense_from(from, plan->rank, region), dense_from(to, plan->rank, region));
+    return (int)max_int(dense, pass->axis + 1);
+}
+
+static int64_t samples_from(const cr_plan *plan, const Span *region, int axis) {
+    int64_t samples = 1;
+    for (; axis < plan->rank; axis++)
+        samples *= span_length(region[axis]);
+    return samples;
+}
+
+size_t pass_over_read(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
+                      const View *to) {
+    if (pass->strategy != ACROSS)
+        return pass->over_read;
+    const int64_t run = samples_from(plan, region, run_axis(plan, pass, region, from, to));
+    return run < plan->tier->vector_bytes ? pass->over_read : 0;
+}
+
+static void run_across(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
+                       const View *to) {
+    const int own = pass->axis, stop = run_axis(plan, pass, region, from, to);
+    AcrossJob job = {
+        pass->duos, pass->shift,        region[own],      0,
+        0,          from->strides[own], to->strides[own], samples_from(plan, region, stop)};
+    Walk walk;
+    walk_start(&walk, plan->rank, region, stop, own, from, to);
+    do {
+        job.from = walk.rows[0], job.to = walk.rows[1];
+        pass->across(&job);
+    } while (walk_next(&walk));
+}
+
+static Span in_samples(const Pass *pass, Span pixels) {
+    return (Span){pixels.lo * pass->channels, pixels.hi * pass->channels};
+}
+
+/* Chunk by chunk, so that the columns stay in the first-level cache. */
+static void run_transposed(const cr_plan *plan, const Pass *pass, Span outputs, const Address *from,
+                           const Address *to, int rows, char *columns) {
+    const int vector_bytes = plan->tier->vector_bytes;
+    const int per_vector = vector_bytes / type_bytes(work_type(pass->signature.arithmetic));
+    const int depth = (int)divide_up(rows, per_vector);
+    const ptrdiff_t step = depth * vector_bytes, pixel = step * pass->channels;
+    /* Exact sums are shifted as they are narrowed, rounded ones as they become bytes. */
+    const int late_shift = pass->signature.arithmetic == ROUNDED ? pass->shift : 0;
+
+    for (Span chunk = {outputs.lo, outputs.lo}; (chunk.lo = chunk.hi) < outputs.hi;) {
+        chunk.hi = min_int(chunk.lo + pass->chunk, outputs.hi);
+        const Span inputs = inputs_of(pass, chunk);
+        char *const filtered = columns + span_length(inputs) * pixel + 16 * step;
+        for (int i = 0; i < depth; i++)
+            pass->transpose(&(TransposeJob){from + i * per_vector, in_samples(pass, inputs),
+                                            columns + i * vector_bytes, step, 0});
+        pass->across(&(AcrossJob){pass->duos, pass->shift, chunk,
+                                  (Address)columns - inputs.lo * pixel,
+                                  (Address)filtered - chunk.lo * pixel, pixel, pixel,
+                                  pass->channels * depth * per_vector});
+        for (int i = 0; i < depth; i++)
+            pass->untranspose(&(TransposeJob){to + i * per_vector, in_samples(pass, chunk),
+                                              filtered + i * vector_bytes, step, late_shift});
+    }
+}
+
+static void run_along(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
+                      const View *to, char *columns) {
+    const int own = pass->axis;
+    Address sources[MAX_BAND], targets[MAX_BAND];
+    Walk walk;
+    walk_start(&walk, plan->rank, region, own, own, from, to);
+    for (bool more = true; more;) {
+        int rows = 0;
+        for (; more && rows < pass->band; more = walk_next(&walk), rows++)
+            sources[rows] = walk.rows[0], targets[rows] = walk.rows[1];
+        for (int r = rows; r < pass->band; r++) /* A short band does its last row again. */
+            sources[r] = sources[r - 1], targets[r] = targets[r - 1];
+        if (pass->strategy == GATHERED)
+            pass->gather_rows(&(GatherJob){&pass->gather, pass->shift,
+                                           in_samples(pass, region[own]), sources, targets});
+        else
+            run_transposed(plan, pass, region[own], sources, targets, rows, columns);
+    }
+}
+
+void run_pass(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
+              const View *to, char *columns) {
+    if (pass->strategy == ACROSS)
+        run_across(plan, pass, region, from, to);
+    else
+        run_along(plan, pass, region, from, to, columns);
+}

@@ -1,0 +1,280 @@
+/* Running a plan. The output is cut into tiles, which threads take in turn. A pass that is asked
+ * for a region first asks the pass before it for the input, and so on down to the caller's array.
+ */
+#include <stdatomic.h>
+
+#include "system.h"
+#include "view.h"
+
+enum { TILES_PER_THREAD = 8, TILES_PER_LOOK = 16 };
+#define SECONDS_PER_POLL 0.1
+
+/* Consecutive tiles. A thread does its own, to reuse what they share, then helps with others'. */
+typedef struct {
+    _Alignas(64) atomic_int_fast64_t next;
+    int64_t stop;
+} Share;
+
+typedef struct {
+    const cr_plan *plan;
+    const cr_call *call;
+    View input, output;
+    Address input_end;
+    bool loads_as_is, stores_as_is;
+    const int64_t *tile;
+    int threads;
+    Share *shares;
+    char *callers_scratch;
+    atomic_bool abandoned;
+} Run;
+
+typedef struct {
+    Run *run;
+    char *scratch;
+    Span *held;       /* per pass, the region in its input buffer */
+    bool polls;       /* only the calling thread does */
+    unsigned tiles;   /* done so far */
+    double next_poll; /* 0 until the clock is first read */
+} Worker;
+
+static void produce(Worker *worker, int p, const Span *region, const View *to);
+
+static bool abandoned(Worker *worker) {
+    Run *run = worker->run;
+    if (worker->polls && ++worker->tiles % TILES_PER_LOOK == 0) {
+        const double now = system_seconds();
+        if (worker->next_poll && now > worker->next_poll && run->call->interrupted())
+            atomic_store(&run->abandoned, true), worker->polls = false;
+        if (now > worker->next_poll)
+            worker->next_poll = now + SECONDS_PER_POLL;
+    }
+    return atomic_load_explicit(&run->abandoned, memory_order_relaxed);
+}
+
+static int64_t count_tiles(int rank, const Span *region, const int64_t *size) {
+    int64_t count = 1;
+    for (int a = 0; a < rank; a++)
+        count *= span_length(region[a]) > size[a] ? divide_up(span_length(region[a]), size[a]) : 1;
+    return count;
+}
+
+/* Tiles are numbered in memory order, except that a sliding axis counts fastest. */
+static void find_tile(int rank, const Span *region, const int64_t *size, const Pass *pass,
+                      int64_t index, Span *tile) {
+    const int sliding = pass && pass->slides ? pass->axis : -1;
+    for (int i = rank; i >= 0; i--) {
+        const int a = i == rank ? sliding : i == sliding ? -1 : i;
+        if (a < 0)
+            continue;
+        tile[a] = region[a];
+        if (span_length(region[a]) > size[a]) {
+            const int64_t count = divide_up(span_length(region[a]), size[a]);
+            tile[a].lo += index % count * size[a];
+            tile[a].hi = min_int(tile[a].lo + size[a], region[a].hi);
+            index /= count;
+        }
+    }
+}
+
+static View buffer_view(const Worker *worker, const Buffer *buffer, const Span *region) {
+    Address base = (Address)worker->scratch + buffer->offset;
+    for (int a = 0; a < worker->run->plan->rank; a++)
+        base -= region[a].lo * buffer->strides[a];
+    return (View){base, buffer->strides, NULL, buffer->type, buffer->item_bytes, false};
+}
+
+/* Whether a pass can use a region of the caller's array where it lies. */
+static bool suits(const cr_plan *plan, const Pass *pass, const View *view, const Span *region) {
+    const int needed =
+        pass->strategy == ACROSS ? (int)max_int(pass->axis + 1, plan->row_axis) : pass->axis;
+    return !map_of(view, pass->axis) && dense_from(view, plan->rank, region) <= needed;
+}
+
+static bool reads_directly(const Run *run, const Span *outputs, const Span *inputs,
+                           const View *to) {
+    const cr_plan *plan = run->plan;
+    const View *input = &run->input;
+    if (!run->loads_as_is || !suits(plan, plan->passes, input, inputs))
+        return false;
+    const size_t over_read = pass_over_read(plan, plan->passes, outputs, input, to);
+    if (!over_read)
+        return true;
+    Address end = input->base + input->item_bytes;
+    for (int a = 0; a < plan->rank; a++) {
+        ptrdiff_t furthest = offset_of(input, a, inputs[a].hi - 1);
+        for (int64_t i = inputs[a].lo; i < (map_of(input, a) ? inputs[a].hi : inputs[a].lo + 1);
+             i++)
+            furthest = max_int(furthest, offset_of(input, a, i));
+        end += furthest;
+    }
+    return end + over_read <= run->input_end;
+}
+
+/* Makes pass p's buffer hold `wanted`, keeping what it has if the pass slides. */
+static View fill_buffer(Worker *worker, int p, Span *wanted) {
+    const cr_plan *plan = worker->run->plan;
+    const Pass *pass = &plan->passes[p];
+    const int own = pass->axis;
+    Span *held = worker->held + p * plan->rank;
+    const Span needed = wanted[own];
+
+    bool continues = pass->slides && held[own].lo <= needed.lo && needed.lo < held[own].hi;
+    for (int a = 0; continues && a < plan->rank; a++)
+        continues = a == own || (held[a].lo == wanted[a].lo && held[a].hi == wanted[a].hi);
+    if (!continues) {
+        memcpy(held, wanted, plan->rank * sizeof *held);
+        held[own].hi = needed.lo;
+    }
+    if (held[own].hi >= needed.hi)
+        return buffer_view(worker, &pass->input, held);
+
+    const int64_t start = held[own].hi,
+                  batches = round_up(needed.hi - start, pass->slides ? pass->batch : 1);
+    wanted[own] = (Span){start, min_int(start + batches, plan->axes[own].extent)};
+    if (wanted[own].hi - held[own].lo > pass->capacity) {
+        char *buffer = worker->scratch + pass->input.offset;
+        const ptrdiff_t stride = pass->input.strides[own];
+        memmove(buffer, buffer + (needed.lo - held[own].lo) * stride, (start - needed.lo) * stride);
+        held[own].lo = needed.lo;
+    }
+    held[own].hi = wanted[own].hi;
+    const View view = buffer_view(worker, &pass->input, held);
+    if (p)
+        produce(worker, p - 1, wanted, &view);
+    else
+        transfer(plan, worker->run->call, LOAD, wanted, &worker->run->input, &view);
+    return view;
+}
+
+/* Computes a region of pass p's output, unless that takes a buffer and `may_buffer` is false. */
+static bool compute(Worker *worker, int p, const Span *region, const View *to, bool may_buffer) {
+    const cr_plan *plan = worker->run->plan;
+    const Pass *pass = &plan->passes[p];
+    Span inputs[CR_MAX_RANK];
+    memcpy(inputs, region, plan->rank * sizeof *region);
+    inputs[pass->axis] = inputs_of(pass, region[pass->axis]);
+
+    View from = worker->run->input;
+    if (p || !reads_directly(worker->run, region, inputs, to)) {
+        if (!may_buffer)
+            return false;
+        from = fill_buffer(worker, p, inputs);
+    }
+    run_pass(plan, pass, region, &from, to, worker->scratch + plan->columns_offset);
+    if (plan->rounds_each_pass)
+        round_in_place(plan, region, to);
+    return true;
+}
+
+static void produce(Worker *worker, int p, const Span *region, const View *to) {
+    const cr_plan *plan = worker->run->plan;
+    const Pass *pass = &plan->passes[p];
+    const int64_t count = count_tiles(plan->rank, region, pass->tiling.size);
+    if (count == 1 || (p == 0 && count <= TILES_PER_LOOK)) { /* Only a buffer calls for tiles. */
+        if (compute(worker, p, region, to, count == 1))
+            return;
+    }
+    for (int64_t i = 0; i < count && !abandoned(worker); i++) {
+        Span tile[CR_MAX_RANK];
+        find_tile(plan->rank, region, pass->tiling.size, pass, i, tile);
+        compute(worker, p, tile, to, true);
+    }
+}
+
+static void finish_tile(Worker *worker, const Span *tile) {
+    const Run *run = worker->run;
+    const cr_plan *plan = run->plan;
+    const int last = plan->pass_count - 1;
+    if (last < 0) {
+        transfer(plan, run->call, LOAD | STORE, tile, &run->input, &run->output);
+    } else if (run->stores_as_is && suits(plan, &plan->passes[last], &run->output, tile)) {
+        compute(worker, last, tile, &run->output, true);
+    } else {
+        const View buffer = buffer_view(worker, &plan->output, tile);
+        compute(worker, last, tile, &buffer, true);
+        transfer(plan, run->call, STORE, tile, &buffer, &run->output);
+    }
+}
+
+static size_t held_bytes(const cr_plan *plan) {
+    return plan->pass_count * plan->rank * sizeof(Span);
+}
+
+static void whole_output(const cr_plan *plan, Span *region) {
+    for (int a = 0; a < plan->rank; a++)
+        region[a] = (Span){0, plan->axes[a].out_length};
+}
+
+static void work(void *context, int index) {
+    Run *run = context;
+    const cr_plan *plan = run->plan;
+    char *scratch = index ? scratch_borrow(index, plan->scratch_bytes + held_bytes(plan))
+                          : run->callers_scratch;
+    if (!scratch)
+        return; /* The others will do its share. */
+    Worker worker = {run,
+                     scratch,
+                     memset(scratch + plan->scratch_bytes, 0, held_bytes(plan)),
+                     !index && run->call->interrupted,
+                     0,
+                     0};
+    const Pass *last = plan->pass_count ? &plan->passes[plan->pass_count - 1] : NULL;
+    Span whole[CR_MAX_RANK], tile[CR_MAX_RANK];
+    whole_output(plan, whole);
+
+    for (int turn = 0; turn < run->threads; turn++) {
+        Share *share = &run->shares[(index + turn) % run->threads];
+        for (int64_t i;
+             !abandoned(&worker) && (i = atomic_fetch_add(&share->next, 1)) < share->stop;) {
+            find_tile(plan->rank, whole, run->tile, last, i, tile);
+            finish_tile(&worker, tile);
+        }
+    }
+    if (index)
+        scratch_return(index, scratch);
+}
+
+cr_status cr_plan_run(const cr_plan *plan, const cr_call *call) {
+    ptrdiff_t in_strides[CR_MAX_RANK], out_strides[CR_MAX_RANK];
+    int64_t tile[CR_MAX_RANK];
+    Span whole[CR_MAX_RANK];
+    Run run = {
+        .plan = plan,
+        .call = call,
+        .input = {(Address)call->input.data, in_strides, plan->axes, plan->type, plan->item_bytes,
+                  call->input.swapped},
+        .output = {(Address)call->output.data, out_strides, NULL, plan->out_type,
+                   plan->out_item_bytes, call->output.swapped},
+        .input_end = (Address)call->input.data + plan->item_bytes,
+        .loads_as_is = plan->pass_count && loads_as_is(plan, call),
+        .stores_as_is = stores_as_is(plan, call),
+        .tile = tile,
+    };
+    for (int a = 0; a < plan->rank; a++) {
+        const Axis *axis = &plan->axes[a];
+        in_strides[a] = call->input.strides[axis->index];
+        out_strides[a] = call->output.strides[axis->index];
+        run.input.base += axis->offset * in_strides[a];
+        run.input_end += max_int((axis->in_length - 1) * in_strides[a], 0);
+        tile[a] = plan->tiling.size[a];
+    }
+
+    if (call->threads > 1)
+        tile_for_threads(plan, (int64_t)call->threads * TILES_PER_THREAD, tile);
+    whole_output(plan, whole);
+    const int64_t tiles = count_tiles(plan->rank, whole, tile);
+    run.threads = (int)clamp_int(call->threads, 1, min_int(tiles, CR_MAX_THREADS));
+
+    const size_t shares_offset = round_up(plan->scratch_bytes + held_bytes(plan), sizeof(Share));
+    run.callers_scratch = scratch_borrow(0, shares_offset + run.threads * sizeof(Share));
+    if (!run.callers_scratch)
+        return CR_NO_MEMORY;
+    run.shares = (Share *)(run.callers_scratch + shares_offset);
+    for (int i = 0; i < run.threads; i++) {
+        atomic_init(&run.shares[i].next, tiles * i / run.threads);
+        run.shares[i].stop = tiles * (i + 1) / run.threads;
+    }
+    pool_run(run.threads, work, &run);
+    scratch_return(0, run.callers_scratch);
+    return atomic_load(&run.abandoned) ? CR_INTERRUPTED : CR_OK;
+}

@@ -1,0 +1,184 @@
+/* The load and store stages: whatever stands between an array as the caller holds it and the
+ * dense, native samples of the kernels. A row goes through the steps in pieces that stay in the
+ * first-level cache, and the last step writes to the target if that is dense. */
+#include "copy.h"
+
+enum { PIECE = 768, MAX_STEPS = 8 };
+
+typedef enum { SWAP_IN, EXTEND, CLAMP, TO_FLOAT, SCALE, FROM_FLOAT, SWAP_OUT } Step;
+
+typedef struct {
+    int count;
+    Step steps[MAX_STEPS];
+    Conversion to_float, from_float;
+} Route;
+
+static bool clamps(const cr_call *call) { return call->low > -INFINITY || call->high < INFINITY; }
+
+bool loads_as_is(const cr_plan *plan, const cr_call *call) {
+    return !call->input.swapped && !plan->bits && plan->floor == -INFINITY &&
+           plan->passes[0].input.type == plan->type;
+}
+
+bool stores_as_is(const cr_plan *plan, const cr_call *call) {
+    return !call->output.swapped && !clamps(call) && !plan->gains && !plan->rounds_each_pass &&
+           plan->output.type == plan->out_type;
+}
+
+static bool is_float_32_or_64(cr_type type) { return type == CR_F32 || type == CR_F64; }
+
+/* An integer's bounds are whole and within its type; those of 64 bits count from the pivot. */
+static Conversion bounded(cr_type from, cr_type to, double low, double high, uint64_t pivot) {
+    if (is_integer(to)) {
+        const int bits = 8 * type_bytes(to);
+        const double least = bits < 64 ? lowest(to, bits) : -INFINITY,
+                     most = bits < 64 ? highest(to, bits) : INFINITY;
+        const double origin = is_signed(to) ? (double)(int64_t)pivot : (double)pivot;
+        low = min_real(max_real(rint(low), least), most) - origin;
+        high = min_real(max_real(rint(high), least), most) - origin;
+    }
+    return (Conversion){from, to, low, high, pivot};
+}
+
+static Route find_route(const cr_plan *plan, const cr_call *call, int stages, const View *from,
+                        const View *to) {
+    const bool loads = stages & LOAD, stores = stages & STORE;
+    const bool scales = stores && plan->gains, clamped = stores && clamps(call);
+    const double floor = loads ? plan->floor : -INFINITY;
+    const double low = stores ? call->low : -INFINITY, high = stores ? call->high : INFINITY;
+    const uint64_t pivot = plan->takes_pivot ? call->pivot : 0;
+    const bool alike = from->type == to->type && !scales;
+    Route route = {0};
+
+    if (from->swapped)
+        route.steps[route.count++] = SWAP_IN;
+    if (loads && plan->bits)
+        route.steps[route.count++] = EXTEND;
+    if (alike && is_integer(to->type) && (clamped || floor > -INFINITY)) {
+        route.from_float =
+            bounded(to->type, to->type, min_real(max_real(low, floor), high), high, 0);
+        route.steps[route.count++] = CLAMP;
+    } else if (!alike || clamped || floor > -INFINITY) {
+        const cr_type via = scales                          ? plan->float_type
+                            : is_float_32_or_64(from->type) ? from->type
+                            : is_float_32_or_64(to->type)   ? to->type
+                                                            : plan->float_type;
+        route.to_float = (Conversion){from->type, via, floor, INFINITY, pivot};
+        route.from_float = bounded(via, to->type, low, high, pivot);
+        if (from->type != via || floor > -INFINITY)
+            route.steps[route.count++] = TO_FLOAT;
+        if (scales)
+            route.steps[route.count++] = SCALE;
+        if (to->type != via || clamped)
+            route.steps[route.count++] = FROM_FLOAT;
+    }
+    if (to->swapped)
+        route.steps[route.count++] = SWAP_OUT;
+    return route;
+}
+
+/* A gain and an offset for each sample of a piece. */
+typedef struct {
+    int64_t key;
+    union {
+        float f32[PIECE];
+        double f64[PIECE];
+    } gains, offsets;
+} Scaling;
+
+static void fill_scaling(const cr_plan *plan, const Walk *walk, int64_t pixel, int channels,
+                         int64_t count, Scaling *s) {
+    const int axis = plan->channel_axis, row = plan->row_axis;
+    const int64_t key = axis < 0 || axis > row ? 0 : axis == row ? pixel : walk->position[axis];
+    if (key == s->key)
+        return;
+    s->key = key;
+    int64_t period = 1; /* samples per index of the channel axis */
+    for (int a = plan->rank - 1; a > axis && axis >= row; a--)
+        period *= plan->axes[a].out_length;
+    const int64_t filled =
+        axis == row ? count * channels : min_int(PIECE, span_length(walk->region[row]) * channels);
+    for (int64_t i = 0, channel = key, held = 0; i < filled; i++) {
+        if (plan->float_type == CR_F32)
+            s->gains.f32[i] = (float)plan->gains[channel],
+            s->offsets.f32[i] = (float)plan->offsets[channel];
+        else
+            s->gains.f64[i] = plan->gains[channel], s->offsets.f64[i] = plan->offsets[channel];
+        if (axis >= row && ++held == period)
+            held = 0, channel = channel + 1 < plan->axes[axis].out_length ? channel + 1 : 0;
+    }
+    s->key = axis == row ? -1 : key;
+}
+
+static void run_step(const cr_plan *plan, const Route *route, Step step, const Scaling *scaling,
+                     char *to, const char *from, int64_t count) {
+    const cr_tier *tier = plan->tier;
+    switch (step) {
+    case SWAP_IN: tier->swap_bytes((int)plan->item_bytes, to, from, count); break;
+    case EXTEND: tier->extend_bits(plan->type, plan->bits, to, from, count); break;
+    case CLAMP: tier->clamp_integers(&route->from_float, to, from, count); break;
+    case TO_FLOAT: tier->convert(&route->to_float, to, from, count); break;
+    case SCALE:
+        tier->scale(plan->float_type, to, from, count, (const char *)&scaling->gains,
+                    (const char *)&scaling->offsets);
+        break;
+    case FROM_FLOAT: tier->convert(&route->from_float, to, from, count); break;
+    case SWAP_OUT: tier->swap_bytes((int)plan->out_item_bytes, to, from, count); break;
+    }
+}
+
+void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *region,
+              const View *from, const View *to) {
+    const Route route = find_route(plan, call, stages, from, to);
+    const Span pixels = region[plan->row_axis];
+    Layout source, target;
+    layout_of(plan, region, from, &source);
+    layout_of(plan, region, to, &target);
+    const bool scales = stages & STORE && plan->gains;
+    const bool one_step = route.count == 1 && source.dense && target.dense && !scales;
+    const int64_t piece = one_step ? span_length(pixels) : PIECE / source.channels;
+    _Alignas(64) char spare[2][PIECE * sizeof(double)];
+    Scaling scaling;
+    scaling.key = -1;
+
+    Walk walk;
+    walk_start(&walk, plan->rank, region, plan->row_axis, plan->row_axis, from, to);
+    do {
+        if (!route.count) {
+            copy_pixels(walk.rows[1], &target, pixels.lo, walk.rows[0], &source, pixels.lo,
+                        span_length(pixels));
+            continue;
+        }
+        for (int64_t pixel = pixels.lo; pixel < pixels.hi; pixel += piece) {
+            const int64_t count = min_int(piece, pixels.hi - pixel);
+            const char *samples = source.dense ? at(walk.rows[0], pixel * source.step) : spare[1];
+            if (!source.dense)
+                copy_pixels((Address)spare[1], NULL, 0, walk.rows[0], &source, pixel, count);
+            if (scales)
+                fill_scaling(plan, &walk, pixel, source.channels, count, &scaling);
+            for (int i = 0; i < route.count; i++) {
+                char *next = i == route.count - 1 && target.dense
+                                 ? at(walk.rows[1], pixel * target.step)
+                                 : spare[i % 2];
+                run_step(plan, &route, route.steps[i], &scaling, next, samples,
+                         count * source.channels);
+                samples = next;
+            }
+            if (!target.dense)
+                copy_pixels(walk.rows[1], &target, pixel, (Address)samples, NULL, 0, count);
+        }
+    } while (walk_next(&walk));
+}
+
+void round_in_place(const cr_plan *plan, const Span *region, const View *view) {
+    const int bits = 8 * type_bytes(plan->type), row = plan->row_axis;
+    const double least = lowest(plan->type, bits), most = highest(plan->type, bits);
+    const int64_t count = span_length(region[row]) * view->strides[row] / (ptrdiff_t)sizeof(double);
+    Walk walk;
+    walk_start(&walk, plan->rank, region, row, -1, view, view);
+    do {
+        double *samples = (double *)walk.rows[0];
+        for (int64_t i = 0; i < count; i++)
+            samples[i] = min_real(max_real(floor(samples[i] + 0.5), least), most);
+    } while (walk_next(&walk));
+}

@@ -1,0 +1,93 @@
+/* Regions of N-dimensional data, and the work that is done on them. A region is one Span per axis,
+ * in the positions of the whole array, whichever buffer holds it. */
+#ifndef CR_VIEW_H
+#define CR_VIEW_H
+
+#include "plan.h"
+
+typedef struct {
+    Address base;
+    const ptrdiff_t *strides;
+    const Axis *maps; /* only for the caller's input */
+    cr_type type;
+    size_t item_bytes;
+    bool swapped;
+} View;
+
+INLINE const int64_t *map_of(const View *view, int axis) {
+    return view->maps ? view->maps[axis].map : NULL;
+}
+
+INLINE ptrdiff_t offset_of(const View *view, int axis, int64_t position) {
+    const int64_t *map = map_of(view, axis);
+    return (map ? map[position] : position) * view->strides[axis];
+}
+
+/* The first axis from which on a region is one unbroken run of items. */
+static inline int dense_from(const View *view, int rank, const Span *region) {
+    ptrdiff_t run = (ptrdiff_t)view->item_bytes;
+    for (; rank > 0; rank--) {
+        const int64_t length = span_length(region[rank - 1]);
+        if (map_of(view, rank - 1) || (length > 1 && view->strides[rank - 1] != run))
+            break;
+        run *= length;
+    }
+    return rank;
+}
+
+/* Visits each combination of positions on the axes before `stop`, bar `fixed`, in two views. The
+ * addresses are those of the region's first item on the other axes, and of position 0 on `fixed`.
+ */
+typedef struct {
+    const Span *region;
+    const View *views[2];
+    Address rows[2];
+    int stop, fixed;
+    int64_t position[CR_MAX_RANK];
+} Walk;
+
+INLINE void walk_start(Walk *walk, int rank, const Span *region, int stop, int fixed,
+                       const View *from, const View *to) {
+    walk->region = region, walk->stop = stop, walk->fixed = fixed;
+    walk->views[0] = from, walk->views[1] = to;
+    walk->rows[0] = from->base, walk->rows[1] = to->base;
+    for (int a = 0; a < rank; a++) {
+        walk->position[a] = region[a].lo;
+        for (int v = 0; v < 2 && a != fixed; v++)
+            walk->rows[v] += offset_of(walk->views[v], a, region[a].lo);
+    }
+}
+
+INLINE bool walk_next(Walk *walk) {
+    for (int a = walk->stop - 1; a >= 0; a--) {
+        if (a == walk->fixed)
+            continue;
+        const int64_t was = walk->position[a],
+                      now = was + 1 < walk->region[a].hi ? was + 1 : walk->region[a].lo;
+        walk->position[a] = now;
+        for (int v = 0; v < 2; v++)
+            walk->rows[v] += offset_of(walk->views[v], a, now) - offset_of(walk->views[v], a, was);
+        if (now > was)
+            return true;
+    }
+    return false;
+}
+
+/* pass.c: runs a pass's kernels for a region of its output. Along rows, both views are dense from
+ * the pass's axis on. */
+void run_pass(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
+              const View *to, char *columns);
+/* How many bytes after the input's rows that may read. */
+size_t pass_over_read(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
+                      const View *to);
+
+/* transfer.c: the load and store stages. A plan without passes does both at once. */
+enum { LOAD = 1, STORE = 2 };
+void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *region,
+              const View *from, const View *to);
+bool loads_as_is(const cr_plan *plan, const cr_call *call);
+bool stores_as_is(const cr_plan *plan, const cr_call *call);
+/* Rounds float64 half up and saturates it, in place, as if stored in the input's type. */
+void round_in_place(const cr_plan *plan, const Span *region, const View *view);
+
+#endif

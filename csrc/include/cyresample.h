@@ -1,0 +1,133 @@
+/* The C interface of cyresample: compile a recipe into a plan, then run the plan on arrays.
+ * src/cyresample/_recipe.py defines what the fields of a stage and of a recipe mean. */
+#ifndef CYRESAMPLE_H
+#define CYRESAMPLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define CR_MAX_RANK 64
+#define CR_MAX_THREADS 1024
+#define CR_MAX_WEIGHTS ((int64_t)1 << 29) /* per axis */
+
+typedef enum {
+    CR_OK,
+    CR_NO_MEMORY,
+    CR_TOO_LARGE,     /* an axis needs more than CR_MAX_WEIGHTS weights */
+    CR_BAD_WEIGHTS,   /* an output's weights are not finite, or sum to zero */
+    CR_FILTER_FAILED, /* the caller's filter returned false */
+    CR_NOT_NUMBERS,   /* the recipe does arithmetic on CR_BYTES */
+    CR_INTERRUPTED,
+} cr_status;
+
+typedef enum {
+    CR_U8,
+    CR_I8,
+    CR_U16,
+    CR_I16,
+    CR_U32,
+    CR_I32,
+    CR_U64,
+    CR_I64,
+    CR_F16,
+    CR_BF16,
+    CR_F32,
+    CR_F64,
+    CR_BYTES, /* items that can only be copied */
+} cr_type;
+
+typedef enum {
+    CR_RENORMALIZE,
+    CR_EDGE,
+    CR_CONSTANT,
+    CR_REFLECT,
+    CR_SYMMETRIC,
+    CR_WRAP,
+} cr_border;
+
+typedef enum { CR_ROUND_ONCE, CR_STEPS_22_BIT, CR_STEPS_AXIS, CR_STEPS_OUTPUT } cr_stepwise;
+
+/* Replaces each of `count` distances by its weight. */
+typedef bool (*cr_filter)(double *values, int64_t count, const void *context);
+
+/* One linear map along an axis: explicit taps if `weights` is set, or else a sampled kernel. */
+typedef struct {
+    int64_t source, length;
+    cr_border border;
+
+    const char *kernel; /* a built-in name, or NULL for `filter` */
+    double radius, parameters[2];
+    cr_filter filter;
+    const void *context;
+    double origin, step, unit, width;
+    const double *positions;
+
+    const double *weights;
+    int64_t taps, weights_pitch; /* a pitch of 0 gives every output the same weights */
+    const int64_t *starts;       /* or NULL for first + stride * output */
+    int64_t first, stride;
+} cr_stage;
+
+typedef struct {
+    int64_t length; /* of the input */
+    int stage_count;
+    const cr_stage *stages;
+    int turn; /* in an ordered recipe, passes run by rising turn */
+} cr_axis;
+
+typedef struct {
+    int rank;
+    const cr_axis *axes;
+    cr_type type, out_type;
+    size_t item_bytes; /* of CR_BYTES */
+    double cval, gain, offset;
+    int channel_axis;
+    const double *gains, *offsets; /* per channel; both or neither; they replace the scalars */
+    double floor;                  /* -INFINITY for none */
+    int bits;
+    cr_stepwise stepwise;
+    bool ordered, transposed;
+} cr_recipe;
+
+typedef struct {
+    void *data;
+    const ptrdiff_t *strides; /* in bytes */
+    bool swapped;             /* in the other byte order */
+} cr_array;
+
+typedef struct {
+    cr_array input, output;
+    int threads;
+    double low, high; /* the clamp; infinite for none */
+    uint64_t pivot;   /* see cr_summary.takes_pivot */
+    /* Optional. Asked on the calling thread a few times a second; true abandons the run. */
+    bool (*interrupted)(void);
+} cr_call;
+
+typedef struct {
+    size_t bytes;
+    int useful_threads, passes;
+    /* Doubles cannot hold every 64-bit integer. If the plan keeps a flat field, a run may work on
+     * the differences from a value that the caller picks near the data. */
+    bool takes_pivot;
+} cr_summary;
+
+typedef struct cr_tier cr_tier;
+typedef struct cr_plan cr_plan;
+
+/* The instruction sets that this processor runs, fastest first; NULL after the last. */
+const cr_tier *cr_tier_at(int index);
+const char *cr_tier_name(const cr_tier *tier);
+
+/* A plan keeps no pointer into its recipe. It is never written again, so threads may share it. */
+cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan **plan);
+void cr_plan_destroy(cr_plan *plan);
+cr_summary cr_plan_summary(const cr_plan *plan);
+void cr_plan_describe(const cr_plan *plan, int pass, char *text, size_t capacity);
+cr_status cr_plan_run(const cr_plan *plan, const cr_call *call);
+
+/* Adds the weights of an axis to a row-major (outputs, inputs) matrix. */
+cr_status cr_axis_matrix(const cr_axis *axis, double *matrix);
+
+#endif

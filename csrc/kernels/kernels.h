@@ -1,0 +1,145 @@
+/* What a tier offers the engine, and the packed weights that its kernels read.
+ *
+ * Kernels know nothing of filters, borders or conventions. They write exactly the samples asked
+ * for. They may read past the end of a row as each one states, and the engine sees to it that
+ * those bytes exist; their values reach no result. */
+#ifndef CR_KERNELS_H
+#define CR_KERNELS_H
+
+#include "../base.h"
+
+/* How a pass forms bias + sum(weight * sample). In fixed point, CR_I16 samples hold the 8-bit
+ * value minus its midpoint, with fraction bits, and the sum is shifted right before it is stored.
+ */
+typedef enum {
+    ROUNDED,     /* int16 sums of products that are each rounded: fastest, for few taps */
+    PAIRED,      /* exact int32 sums of int16 weights, two taps at a time */
+    PAIRED_WIDE, /* the same, with weights in two int16 parts */
+    FLOAT32,
+    FLOAT64,
+    UNFUSED32, /* without fused multiply-add, so that every tier gives the same bits */
+    UNFUSED64,
+    COPY, /* each output byte is one input byte */
+} Arithmetic;
+
+enum { WIDE_SHIFT = 12 }; /* a wide weight is low + (high << WIDE_SHIFT) */
+
+INLINE bool is_paired(Arithmetic a) { return a == PAIRED || a == PAIRED_WIDE; }
+INLINE bool is_fixed(Arithmetic a) { return a <= PAIRED_WIDE; }
+
+/* The type of the samples between passes. */
+INLINE cr_type work_type(Arithmetic a) {
+    return is_fixed(a)                      ? CR_I16
+           : a == COPY                      ? CR_U8
+           : a == FLOAT32 || a == UNFUSED32 ? CR_F32
+                                            : CR_F64;
+}
+
+/* The size of one sum. */
+INLINE int sum_bytes(Arithmetic a) { return is_paired(a) ? 4 : type_bytes(work_type(a)); }
+
+typedef struct {
+    Arithmetic arithmetic;
+    cr_type from, to;
+} Signature;
+
+/* A weight, pair of weights or bias, ready to be copied to every element of a vector. */
+typedef union {
+    int16_t i16[4]; /* ROUNDED: twice. PAIRED: two weights. PAIRED_WIDE: two low, two high parts. */
+    uint32_t u32[2];
+    uint64_t u64;
+    float f32;
+    double f64;
+} Weight;
+
+/* Across rows: each output row is a weighted sum of whole input rows. */
+
+typedef struct {
+    int32_t row, partner; /* from the duo's base; only pairs have a partner */
+    Weight weights[2];    /* for the duo's two outputs */
+} Tap;
+
+/* Two neighbouring outputs, which share the loading and widening of the rows that both read.
+ * Taps come in the order of their rows, and floats have none of weight zero. */
+typedef struct {
+    int64_t base;
+    const Tap *taps;
+    int32_t first_only, shared, second_only;
+    Weight biases[2];
+} Duo;
+
+typedef struct {
+    const Duo *duos;
+    int shift;
+    Span outputs; /* starts on a duo */
+    Address from, to;
+    ptrdiff_t from_step, to_step; /* between rows */
+    int64_t length;               /* samples in a row; one shorter than a vector is read as one */
+} AcrossJob;
+
+/* Along rows, by gathering: the elements of a vector are neighbouring outputs of one row.
+ *
+ * A part serves those elements whose first taps lie in one window of the input (one per lane, if
+ * split). It is a vector of byte indices into the window, then a vector of weights for each step.
+ * Each step moves the window on by one tap, or two in pairs, so the indices stay the same. */
+
+enum { GATHER_ROWS = 4 };
+
+typedef struct {
+    const int64_t *first_part; /* per vector of sums, and one more; vectors come in twos */
+    const int64_t *windows;    /* per part, the byte offset of each of its windows */
+    const char *parts;
+    const char *biases;
+    ptrdiff_t bias_step; /* per vector of sums; 0 if all are the same */
+    int steps, step_bytes;
+    bool split;
+} Gather;
+
+typedef struct {
+    const Gather *gather;
+    int shift;
+    Span samples; /* of the output rows; starts on a pair of vectors */
+    /* GATHER_ROWS each. Reads reach steps * step_bytes and a window past the last tap. */
+    const Address *from, *to;
+} GatherJob;
+
+/* Along rows, by transposing: sample i of each row of a band goes to the vector at i * step, so
+ * that a pass across those vectors filters along the rows. */
+typedef struct {
+    const Address *rows; /* as many as a vector has elements of the work type */
+    Span samples;        /* transposing reads and fills a multiple of 16 bytes of each row */
+    char *columns;       /* the first of those samples */
+    ptrdiff_t step;
+    int shift; /* for int16 on its way back to bytes */
+} TransposeJob;
+
+typedef void (*AcrossKernel)(const AcrossJob *job);
+typedef void (*GatherKernel)(const GatherJob *job);
+typedef void (*TransposeKernel)(const TransposeJob *job);
+
+/* Converts dense samples; one of the two types is CR_F32 or CR_F64. */
+typedef struct {
+    cr_type from, to;
+    double low, high; /* for the result; whole and within range if that is an integer */
+    uint64_t pivot;   /* 64-bit integers are this much more than the floats */
+} Conversion;
+
+struct cr_tier {
+    const char *name;
+    int vector_bytes, window_bytes;
+    bool planar_pairs;
+    /* These return NULL for types that they do not take; the engine then converts first. */
+    AcrossKernel (*across)(Signature signature);
+    GatherKernel (*gather)(Signature signature);
+    TransposeKernel (*transpose)(cr_type type);
+    TransposeKernel (*untranspose)(cr_type type);
+
+    void (*convert)(const Conversion *conversion, char *to, const char *from, int64_t count);
+    void (*clamp_integers)(const Conversion *bounds, char *to, const char *from, int64_t count);
+    void (*extend_bits)(cr_type type, int bits, char *to, const char *from, int64_t count);
+    void (*scale)(cr_type type, char *to, const char *from, int64_t count, const char *gains,
+                  const char *offsets);
+    void (*swap_bytes)(int item_bytes, char *to, const char *from, int64_t count);
+};
+
+#endif

@@ -1,0 +1,160 @@
+/* The vocabulary of primitives, in plain C. This file defines what each one means; the other
+ * tiers give the same bits, except that they may fuse mul_add_float.
+ *
+ * A vector is one or more lanes of 16 bytes. Zips and narrowing work within each lane. */
+#include "sample.h"
+
+#define TIER_NAME scalar
+enum {
+    VECTOR_BYTES = 16,
+    WINDOW_BYTES = 16, /* how far select_bytes reaches */
+    PLANAR_PAIRS =
+        false, /* add_gathered_pairs takes (a0 b0 a1 b1 ...), not (a0 a1 ... b0 b1 ...) */
+};
+
+typedef union {
+    uint8_t u8[16];
+    int8_t i8[16];
+    int16_t i16[8];
+    int32_t i32[4];
+    uint32_t u32[4];
+    uint64_t u64[2];
+    float f32[4];
+    double f64[2];
+} vec;
+
+/* Returns the vector whose element i is `value`. */
+#define RETURN_EACH(field, value)                                                                  \
+    vec r;                                                                                         \
+    for (int i = 0; i < (int)(sizeof r / sizeof *r.field); i++)                                    \
+        r.field[i] = value;                                                                        \
+    return r
+
+/* Memory. Nothing needs to be aligned. */
+
+INLINE vec load(const char *p) {
+    vec v;
+    memcpy(&v, p, sizeof v);
+    return v;
+}
+INLINE void store(char *p, vec v) { memcpy(p, &v, sizeof v); }
+INLINE void store_first_half(char *p, vec v) { memcpy(p, &v, sizeof v / 2); }
+
+/* Lane k comes from, or goes to, rows[k * step] + offset. */
+INLINE vec load_lanes(const Address *rows, int step, int64_t offset) {
+    (void)step;
+    return load(at(rows[0], offset));
+}
+INLINE void store_lanes(const Address *rows, int step, int64_t offset, vec v) {
+    (void)step;
+    store(at(rows[0], offset), v);
+}
+
+/* As many samples as fill a vector of `to`, which is CR_F32 or CR_F64. */
+INLINE vec load_as_float(cr_type to, cr_type from, const char *p) {
+    if (to == CR_F32) {
+        RETURN_EACH(f32, (float)read_sample(from, p, i));
+    }
+    RETURN_EACH(f64, read_sample(from, p, i));
+}
+INLINE void store_as_f16(char *p, vec v) {
+    for (int i = 0; i < 4; i++)
+        memcpy(p + 2 * i, &(uint16_t){f32_to_f16(v.f32[i])}, 2);
+}
+
+/* Bits. */
+
+INLINE vec splat32(uint32_t x) { RETURN_EACH(u32, x); }
+INLINE vec splat64(uint64_t x) { RETURN_EACH(u64, x); }
+INLINE vec xor_bits(vec a, vec b) { RETURN_EACH(u64, a.u64[i] ^ b.u64[i]); }
+INLINE vec or_bits(vec a, vec b) { RETURN_EACH(u64, a.u64[i] | b.u64[i]); }
+
+/* All ones in each element, of 4 or 8 bytes, that has no bit set. */
+INLINE vec where_zero(vec v, int bytes) {
+    RETURN_EACH(u32, (bytes == 4 ? v.u32[i] : v.u64[i / 2]) ? 0 : UINT32_MAX);
+}
+
+/* Rearranging. */
+
+/* a0 b0 a1 b1 ... from the first (0) or second (1) half of each lane. */
+INLINE vec zip(vec a, vec b, int bytes, int half) {
+    vec r;
+    for (int i = 0; i < 8; i += bytes) {
+        memcpy(r.u8 + 2 * i, a.u8 + 8 * half + i, bytes);
+        memcpy(r.u8 + 2 * i + bytes, b.u8 + 8 * half + i, bytes);
+    }
+    return r;
+}
+
+/* Each lane gets a's elements, then b's, saturated to half the width. */
+INLINE vec narrow_i32(vec a, vec b) {
+    RETURN_EACH(i16, (int16_t)clamp_int(i < 4 ? a.i32[i] : b.i32[i - 4], INT16_MIN, INT16_MAX));
+}
+INLINE vec narrow_i16(vec a, vec b) {
+    RETURN_EACH(i8, (int8_t)clamp_int(i < 8 ? a.i16[i] : b.i16[i - 8], INT8_MIN, INT8_MAX));
+}
+
+/* Widening and narrowing within lanes shuffle a row. These put it back in order. */
+INLINE vec order_narrowed(vec v) { return v; }
+INLINE void order_widened(vec halves[2]) { (void)halves; }
+
+/* One window at row + offsets[0] for the whole vector or, if `split`, one window per lane. */
+INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
+    (void)split;
+    return load(at(row, offsets[0]));
+}
+
+/* Byte i becomes byte index[i] of its window, or 0 if that index has its top bit set. */
+INLINE vec select_bytes(vec window, vec index) {
+    RETURN_EACH(u8, index.i8[i] < 0 ? 0 : window.u8[index.u8[i]]);
+}
+
+/* Integer arithmetic. Sums wrap around. */
+
+INLINE vec add_i32(vec a, vec b) { RETURN_EACH(u32, a.u32[i] + b.u32[i]); }
+INLINE vec shift_left_i32(vec v, int bits) { RETURN_EACH(u32, v.u32[i] << bits); }
+INLINE vec shift_right_i32(vec v, int bits) { RETURN_EACH(i32, v.i32[i] >> bits); }
+INLINE vec shift_right_i16(vec v, int bits) { RETURN_EACH(i16, (int16_t)(v.i16[i] >> bits)); }
+
+/* sum + x * weight / 2^15, the product rounded half up. No weight is -2^15. */
+INLINE vec add_rounded_product(vec sum, vec x, vec weight) {
+    RETURN_EACH(i16, (int16_t)(sum.i16[i] + ((x.i16[i] * weight.i16[i] + (1 << 14)) >> 15)));
+}
+
+/* Two rows, of int16 or of unsigned bytes, arranged as this tier's add_pair_products wants. */
+INLINE void pair_words(vec a, vec b, vec pairs[2]) { pairs[0] = a, pairs[1] = b; }
+INLINE void pair_bytes(vec a, vec b, vec pairs[4]) {
+    for (int i = 0; i < 16; i++)
+        pairs[i / 8 * 2].i16[i % 8] = a.u8[i], pairs[i / 8 * 2 + 1].i16[i % 8] = b.u8[i];
+}
+
+/* Adds a * weights[0] + b * weights[1] to int32 sums: the first half of each lane to sums[0]. */
+INLINE void add_pair_products(vec sums[2], const vec pairs[2], vec weights) {
+    for (int i = 0; i < 8; i++)
+        sums[i / 4].u32[i % 4] +=
+            (uint32_t)(pairs[0].i16[i] * weights.i16[0] + pairs[1].i16[i] * weights.i16[1]);
+}
+
+/* Each int32 sum gains two products of int16, with weights of its own. */
+INLINE vec add_gathered_pairs(vec sum, vec x, vec w) {
+    RETURN_EACH(u32, sum.u32[i] + (uint32_t)(x.i16[2 * i] * w.i16[2 * i] +
+                                             x.i16[2 * i + 1] * w.i16[2 * i + 1]));
+}
+
+/* Floating point, of type CR_F32 or CR_F64. */
+
+INLINE vec add_float(cr_type type, vec a, vec b) {
+    if (type == CR_F32) {
+        RETURN_EACH(f32, a.f32[i] + b.f32[i]);
+    }
+    RETURN_EACH(f64, a.f64[i] + b.f64[i]);
+}
+INLINE vec mul_float(cr_type type, vec a, vec b) {
+    if (type == CR_F32) {
+        RETURN_EACH(f32, a.f32[i] * b.f32[i]);
+    }
+    RETURN_EACH(f64, a.f64[i] * b.f64[i]);
+}
+INLINE vec mul_add_float(cr_type type, vec sum, vec a, vec b) {
+    return add_float(type, sum, mul_float(type, a, b));
+}

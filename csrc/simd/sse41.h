@@ -1,0 +1,67 @@
+/* SSE4.1: one lane. scalar.h says what each primitive means. */
+#include <smmintrin.h>
+
+#include "sample.h"
+
+#define TIER_NAME sse41
+enum { VECTOR_BYTES = 16, WINDOW_BYTES = 16 };
+
+typedef __m128i vec;
+typedef __m128 vec_f32;
+typedef __m128d vec_f64;
+#define MM(name) _mm_##name
+#define WHOLE(name) _mm_##name##_si128
+#include "x86.h"
+
+INLINE void store_first_half(char *p, vec v) { _mm_storel_epi64((void *)p, v); }
+
+INLINE vec load_lanes(const Address *rows, int step, int64_t offset) {
+    (void)step;
+    return load(at(rows[0], offset));
+}
+INLINE void store_lanes(const Address *rows, int step, int64_t offset, vec v) {
+    (void)step;
+    store(at(rows[0], offset), v);
+}
+
+INLINE vec load_as_float(cr_type to, cr_type from, const char *p) {
+    const vec x = load_low(p, VECTOR_BYTES / type_bytes(to) * type_bytes(from));
+    if (from == to)
+        return x;
+    if (from == CR_F32)
+        return (vec)_mm_cvtps_pd(AS_F32(x));
+    if (from == CR_F16) {
+        float values[4];
+        for (int i = 0; i < 4; i++)
+            values[i] = (float)read_sample(from, p, i);
+        return load((const char *)values);
+    }
+    const vec wide = WIDEN(_mm_, from, x);
+    return to == CR_F32 ? (vec)_mm_cvtepi32_ps(wide) : (vec)_mm_cvtepi32_pd(wide);
+}
+INLINE void store_as_f16(char *p, vec v) {
+    for (int i = 0; i < 4; i++)
+        WRITE(uint16_t, p, i, f32_to_f16(AS_F32(v)[i]));
+}
+
+INLINE vec splat64(uint64_t x) { return _mm_set1_epi64x((int64_t)x); }
+INLINE vec where_zero(vec v, int bytes) {
+    return bytes == 4 ? _mm_cmpeq_epi32(v, splat32(0)) : _mm_cmpeq_epi64(v, splat32(0));
+}
+
+INLINE vec order_narrowed(vec v) { return v; }
+INLINE void order_widened(vec halves[2]) { (void)halves; }
+
+INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
+    (void)split;
+    return load(at(row, offsets[0]));
+}
+INLINE vec select_bytes(vec window, vec index) { return _mm_shuffle_epi8(window, index); }
+
+INLINE vec shift_right_i32(vec v, int bits) { return _mm_sra_epi32(v, _mm_cvtsi32_si128(bits)); }
+INLINE vec add_gathered_pairs(vec sum, vec x, vec weights) {
+    return add_i32(sum, _mm_madd_epi16(x, weights));
+}
+INLINE vec mul_add_float(cr_type type, vec sum, vec a, vec b) {
+    return add_float(type, sum, mul_float(type, a, b));
+}

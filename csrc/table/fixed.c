@@ -1,0 +1,198 @@
+/* Between passes a sample is an int16: its distance from the midpoint of the 8-bit range, with up
+ * to 7 fraction bits. The bit to spare holds the overshoot, so nothing is clamped until the end. */
+#include "fixed.h"
+
+#define MAX_ERROR 0.45      /* before the last rounding, whatever the input */
+#define MAX_DEVIATION 0.016 /* its standard deviation on noise: six of these are below 0.1 */
+#define MAX_ROUNDING 0.1 /* what all ROUNDED passes together may lose if every product errs alike  \
+                          */
+#define NOISE_VARIANCE (256.0 * 256 / 12)
+
+enum { MIDPOINT = 128, MAX_FRACTION_BITS = 7, MAX_WEIGHT_BITS = 22, MIN_ROUNDED_BITS = 14 };
+
+/* What is known of the samples on their way through the passes. */
+typedef struct {
+    double midpoint; /* the true value that is stored as 0 */
+    double amplitude, error, variance;
+    int bits; /* of fraction; -1 for bytes */
+} Signal;
+
+/* The largest, over a table's rows, of: */
+typedef struct {
+    double weight, gain, power; /* one |w|, the sum of |w|, the sum of w^2 */
+    double amplitude;           /* the distance of a result from its midpoint */
+    int64_t taps;
+} Extremes;
+
+static Extremes measure(const Table *table, const Signal *in, double midpoint) {
+    Extremes most = {0};
+    for (const Row *row = table->rows; row < table->rows + table->length; row++) {
+        double sum = 0, gain = 0, power = 0, largest = 0;
+        for (int64_t k = 0; k < row->count; k++) {
+            const double w = row->weights[k];
+            sum += w, gain += fabs(w), power += w * w, largest = max_real(largest, fabs(w));
+        }
+        const double drift = fabs(sum * in->midpoint + row->bias - midpoint);
+        most = (Extremes){
+            max_real(most.weight, largest), max_real(most.gain, gain), max_real(most.power, power),
+            max_real(most.amplitude, gain * in->amplitude + drift), max_int(most.taps, row->count)};
+    }
+    return most;
+}
+
+/* The most fraction bits, up to `most`, with which x stays within `limit`. */
+static int bits_within(double x, double limit, int most) {
+    while (most >= 0 && !(x * (double)((int64_t)1 << most) <= limit))
+        most--;
+    return most;
+}
+
+static int64_t widest_row(const Table *table) {
+    int64_t widest = 0;
+    for (int64_t o = 0; o < table->length; o++)
+        widest = max_int(widest, table->rows[o].count);
+    return widest;
+}
+
+typedef struct {
+    int weight_bits, sum_bits;
+    double zero;     /* the true value of an input sample of 0, as the kernel loads it */
+    double midpoint; /* of the input; errors in the weights grow with the distance from it */
+    double shift;    /* what the bias gains, in true units */
+} Scaling;
+
+/* Rounds running sums, so that a row's total is exact and a flat field stays flat. Returns the
+ * largest sum of |error| and of error^2 in a row. */
+static cr_status quantise(Arena *arena, Table *table, Scaling s, double errors[2]) {
+    const double unit = ldexp(1, s.weight_bits), sum_unit = ldexp(1, s.sum_bits);
+    const Row *real = table->rows;
+    double worst = 0, worst_square = 0, *weights;
+    int64_t total = 0;
+    for (int64_t o = 0; o < table->length; o++)
+        total += real[o].count;
+    TAKE(arena, table->rows, table->length);
+    TAKE(arena, weights, total);
+
+    for (int64_t o = 0; o < table->length; weights += real[o++].count) {
+        double sum = 0, rounded = 0, error = 0, square = 0;
+        for (int64_t k = 0; k < real[o].count; k++) {
+            const double w = real[o].weights[k] * unit, next = nearest_even(sum += w);
+            weights[k] = next - rounded;
+            rounded = next;
+            error += fabs(weights[k] - w), square += (weights[k] - w) * (weights[k] - w);
+        }
+        const double bias =
+            real[o].bias + s.shift + (s.zero * rounded + s.midpoint * (sum - rounded)) / unit;
+        table->rows[o] =
+            (Row){real[o].start, real[o].count, weights, nearest_even(bias * sum_unit)};
+        worst = max_real(worst, error), worst_square = max_real(worst_square, square);
+    }
+    errors[0] = worst / unit, errors[1] = worst_square / (unit * unit);
+    return CR_OK;
+}
+
+/* `next` is NULL for the last pass, and `allowance` what ROUNDED may lose in this one. */
+static cr_status convert_pass(Arena *arena, FixedPass *pass, const FixedPass *next,
+                              double allowance, double midpoint, Signal *signal) {
+    const Extremes most = measure(&pass->table, signal, midpoint);
+    const bool from_bytes = signal->bits < 0;
+    const double amplitude = most.amplitude + 1;
+    /* A wide pass needs fine weights more than it needs fine samples, and they share 31 bits. */
+    const int64_t next_taps = next ? widest_row(&next->table) : 0;
+    const int room =
+        bits_within(amplitude, INT16_MAX, MAX_FRACTION_BITS - (next_taps > 64) - (next_taps > 192));
+    const int weight_room = bits_within(most.weight, INT16_MAX - 1, MAX_WEIGHT_BITS);
+
+    const int loaded_bits = from_bytes ? 8 : signal->bits;
+    const int rounded_bits = (int)min_int(room, weight_room + loaded_bits - 15);
+    const bool rounds = pass->may_round && rounded_bits + 15 - loaded_bits >= MIN_ROUNDED_BITS &&
+                        ldexp((double)most.taps, -rounded_bits - 1) <= allowance;
+    Scaling s = {rounded_bits + 15 - loaded_bits, rounded_bits, signal->midpoint, signal->midpoint,
+                 -midpoint};
+    if (!rounds) {
+        const int sample_bits = from_bytes ? 0 : signal->bits;
+        s.weight_bits =
+            (int)min_int(weight_room, bits_within(amplitude, INT32_MAX, 31) - sample_bits);
+        s.sum_bits = s.weight_bits + sample_bits;
+        s.zero -= from_bytes ? MIDPOINT : 0;
+    }
+    const int bits = !next ? 0 : rounds ? rounded_bits : room;
+    if (room < 0 || s.weight_bits < 0 || s.sum_bits < bits) {
+        signal->error = INFINITY;
+        return CR_OK;
+    }
+    pass->arithmetic = rounds ? ROUNDED : PAIRED;
+    pass->shift = s.sum_bits - bits;
+    s.shift += pass->shift ? ldexp(0.5, -bits) : 0;
+
+    double errors[2];
+    TRY(quantise(arena, &pass->table, s, errors));
+    /* Values are rounded to `grain`: each product and the bias, or the sum unless it is the last.
+     */
+    const double grain = ldexp(1, rounds || !next ? -s.sum_bits : -bits);
+    const double roundings = rounds ? (double)most.taps + 1 : 1;
+    *signal = (Signal){
+        .midpoint = midpoint,
+        .amplitude = most.amplitude,
+        .error =
+            signal->error * most.gain + errors[0] * (signal->amplitude + 1) + roundings * grain / 2,
+        .variance = signal->variance * most.power + errors[1] * NOISE_VARIANCE +
+                    roundings * grain * grain / 12,
+        .bits = bits,
+    };
+    return CR_OK;
+}
+
+cr_status fixed_point(Arena *arena, FixedPass *passes, int count, cr_type from, cr_type to,
+                      bool *fits) {
+    const double in_midpoint = is_signed(from) ? 0 : MIDPOINT,
+                 out_midpoint = is_signed(to) ? 0 : MIDPOINT;
+    *fits = false;
+    for (int exact = 0; exact < 2 && !*fits; exact++) {
+        FixedPass trial[CR_MAX_RANK];
+        memcpy(trial, passes, count * sizeof *passes);
+        Signal signal = {in_midpoint, MIDPOINT, 0, 0, -1};
+        for (int i = 0; i < count && signal.error <= MAX_ERROR; i++) {
+            const bool last = i == count - 1;
+            TRY(convert_pass(arena, &trial[i], last ? NULL : &trial[i + 1],
+                             exact ? 0 : MAX_ROUNDING / max_int(count, 2),
+                             last ? out_midpoint : in_midpoint, &signal));
+        }
+        *fits = signal.error <= MAX_ERROR && signal.variance <= MAX_DEVIATION * MAX_DEVIATION;
+        if (*fits)
+            memcpy(passes, trial, count * sizeof *passes);
+    }
+    return CR_OK;
+}
+
+static double largest_weight(const Row *rows, int64_t count) {
+    double largest = 0;
+    for (const Row *row = rows; row < rows + count; row++)
+        for (int64_t k = 0; k < row->count; k++)
+            largest = max_real(largest, fabs(row->weights[k]));
+    return largest;
+}
+
+static int int16_bits(double largest) {
+    return bits_within(largest, nextafter(INT16_MAX + 0.5, 0), MAX_WEIGHT_BITS);
+}
+
+cr_status stepwise_fixed_point(FixedPass *pass, cr_stepwise rule) {
+    const Table *table = &pass->table;
+    const double largest = largest_weight(table->rows, table->length);
+    if (!(largest <= 2))
+        return CR_BAD_WEIGHTS;
+    /* Rows with fewer bits than the pass are scaled up, which changes no result. */
+    const int shift = rule == CR_STEPS_AXIS ? int16_bits(largest) : MAX_WEIGHT_BITS;
+    for (Row *row = table->rows; row < table->rows + table->length; row++) {
+        const int bits = rule == CR_STEPS_OUTPUT ? int16_bits(largest_weight(row, 1)) : shift;
+        const double unit = (double)(1 << bits), rest = (double)(1 << (shift - bits));
+        for (int64_t k = 0; k < row->count; k++)
+            row->weights[k] =
+                (double)(int64_t)(row->weights[k] * unit + copysign(0.5, row->weights[k])) * rest;
+        row->bias = nearest_even((row->bias + 0.5 - MIDPOINT) * (double)(1 << shift));
+    }
+    pass->arithmetic = shift <= int16_bits(largest) ? PAIRED : PAIRED_WIDE;
+    pass->shift = shift;
+    return CR_OK;
+}

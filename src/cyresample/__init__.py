@@ -1,0 +1,33 @@
+"""Fast, accurate resizing of images, volumes and tensors."""
+
+from ._backends import backends
+from ._kernel import Kernel
+from ._plan import Plan
+from ._resample import resample
+from ._skimage import (
+    downscale_local_mean,
+    pyramid_expand,
+    pyramid_gaussian,
+    pyramid_laplacian,
+    pyramid_reduce,
+    rescale,
+    resize,
+    resize_local_mean,
+)
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Kernel",
+    "Plan",
+    "backends",
+    "downscale_local_mean",
+    "pyramid_expand",
+    "pyramid_gaussian",
+    "pyramid_laplacian",
+    "pyramid_reduce",
+    "resample",
+    "rescale",
+    "resize",
+    "resize_local_mean",
+]

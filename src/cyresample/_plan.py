@@ -1,0 +1,205 @@
+"""`Plan`, a resize that is prepared once and can be looked into."""
+
+import copy
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _backends
+from ._arguments import as_array, as_dtype, axis_index, entries, is_number, whole
+from ._geometry import Line
+from ._kernel import Kernel
+from ._program import Program, native
+from ._request import Request, interpret
+from ._threads import checked
+
+
+class Plan:
+    """A resize of arrays of one shape and type, with its weights worked out.
+
+    A plan is immutable and picklable, and threads may share it.
+
+    Parameters
+    ----------
+    input_shape : sequence of int
+        The shape of the arrays that it takes.
+    input_dtype : data-type
+        Their type, in either byte order.
+    size, scale, axes, kernel, antialias, grid, border, cval, box, dtype, threads, backend
+        As in `resample`.
+
+    Examples
+    --------
+    >>> plan = Plan((4,), np.float64, 2)
+    >>> plan([0.0, 7.0, 14.0, 21.0])
+    array([ 5., 16.])
+    >>> plan.matrix(0) * 7
+    array([[3., 3., 1., 0.],
+           [0., 1., 3., 3.]])
+    >>> plan.to_input([0, 1])
+    array([0.5, 2.5])
+    """
+
+    __slots__ = ("_adjoints", "_lines", "_program", "_request", "_threads")
+
+    _adjoints: dict[np.dtype[Any], Program]
+    _lines: dict[int, Line]
+    _program: Program
+    _request: Request
+    _threads: int | None
+
+    def __init__(
+        self,
+        input_shape: Sequence[int],
+        input_dtype: DTypeLike,
+        size: int | Sequence[int] | None = None,
+        *,
+        scale: float | Sequence[float] | None = None,
+        axes: int | Sequence[int] | None = None,
+        kernel: str | Kernel = "linear",
+        antialias: bool | None = None,
+        grid: str | None = None,
+        border: str | None = None,
+        cval: complex = 0,
+        box: Sequence[Sequence[float]] | None = None,
+        dtype: DTypeLike | None = None,
+        threads: int | None = None,
+        backend: str | None = None,
+    ) -> None:
+        lengths = entries(input_shape)
+        shape = tuple(
+            whole("input_shape", n) for n in ((input_shape,) if lengths is None else lengths)
+        )
+        if min(shape, default=0) < 1:
+            raise ValueError(f"input_shape must hold positive lengths, not {input_shape!r}")
+        size, scale, axes, box = copy.deepcopy((size, scale, axes, box))
+        request = Request(
+            shape, as_dtype("input_dtype", input_dtype), size, scale, axes, kernel, antialias,
+            grid, border, cval, box, dtype, backend,
+        )  # fmt: skip
+        self.__setstate__((request._asdict(), threads))
+
+    def __getstate__(self) -> tuple[dict[str, Any], int | None]:
+        # The arguments, not the tables: those suit only this machine's instruction set.
+        return self._request._asdict(), self._threads
+
+    def __setstate__(self, state: tuple[dict[str, Any], int | None]) -> None:
+        request, threads = Request(**state[0]), state[1]
+        recipe, lines = interpret(request)
+        fields = {
+            "_adjoints": {},
+            "_lines": lines,
+            "_program": Program(recipe, request.backend),
+            "_request": request,
+            "_threads": None if threads is None else checked(threads),
+        }
+        for name, value in fields.items():
+            object.__setattr__(self, name, value)
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError("a Plan is immutable")
+
+    __delattr__ = __setattr__
+
+    def __repr__(self) -> str:
+        passes = "; ".join(self._program.describe()) or "copy"
+        return (
+            f"<Plan {self.input_shape} {self.input_dtype} to {self.output_shape} "
+            f"{self.output_dtype} on {self.backend} ({passes})>"
+        )
+
+    @property
+    def input_shape(self) -> tuple[int, ...]:
+        return self._program.recipe.shape
+
+    @property
+    def input_dtype(self) -> np.dtype[Any]:
+        return self._program.recipe.dtype
+
+    @property
+    def output_shape(self) -> tuple[int, ...]:
+        return self._program.recipe.out_shape
+
+    @property
+    def output_dtype(self) -> np.dtype[Any]:
+        return self._program.recipe.out_dtype
+
+    @property
+    def axes(self) -> tuple[int, ...]:
+        """The resized axes, in the order of the sizes."""
+        return tuple(self._lines)
+
+    @property
+    def backend(self) -> str:
+        return self._program.backend
+
+    def __call__(self, array: ArrayLike, out: NDArray[Any] | None = None) -> NDArray[Any]:
+        """Resize `array`, into `out` if that is given."""
+        if type(array) is not np.ndarray:
+            array = as_array("array", array)
+        recipe = self._program.recipe
+        if array.shape != recipe.shape:
+            raise ValueError(f"array has shape {array.shape}, but the plan is for {recipe.shape}")
+        if array.dtype != recipe.dtype and native(array.dtype) != recipe.dtype:
+            raise TypeError(f"array has dtype {array.dtype}, but the plan is for {recipe.dtype}")
+        return self._program(array, out, self._threads)
+
+    def adjoint(self, gradient: ArrayLike, out: NDArray[Any] | None = None) -> NDArray[Any]:
+        """The backward pass: apply the transposed weights to a gradient of the output.
+
+        Rounding, saturation and the "constant" border's value play no part.
+
+        Parameters
+        ----------
+        gradient : array_like
+            Of the output's shape.
+        out : numpy.ndarray, optional
+            Takes the result.
+
+        Returns
+        -------
+        numpy.ndarray
+            Of the input's shape and the gradient's type, or float64 if that is an integer.
+        """
+        gradient = as_array("gradient", gradient)
+        if gradient.shape != self.output_shape:
+            raise ValueError(
+                f"gradient has shape {gradient.shape}, but the output has {self.output_shape}"
+            )
+        dtype = native(gradient.dtype)
+        if dtype not in self._adjoints:
+            if not is_number(dtype):
+                raise TypeError(f"gradient must hold numbers, not {dtype}")
+            recipe = self._program.recipe.adjoint(dtype)
+            self._adjoints[dtype] = Program(recipe, self.backend)
+        return self._adjoints[dtype](gradient, out, self._threads)
+
+    def matrix(self, axis: int) -> NDArray[np.float64]:
+        """The weights along one axis of the array, as a dense (outputs, inputs) matrix."""
+        axis = axis_index("axis", axis, len(self.input_shape))
+        stages = self._program.recipe.stages[axis]
+        return _backends.matrix(stages, self.backend) if stages else np.eye(self.input_shape[axis])
+
+    def to_input(self, points: ArrayLike) -> NDArray[np.float64]:
+        """Where points of the output lie in the input.
+
+        Sample ``i`` lies at ``i``. The last axis of `points` has one coordinate for each of
+        `axes`; if only one axis is resized, it may be left out.
+        """
+        return self._map(points, Line.to_input)
+
+    def to_output(self, points: ArrayLike) -> NDArray[np.float64]:
+        """Where points of the input lie in the output: the inverse of `to_input`."""
+        return self._map(points, Line.to_output)
+
+    def _map(
+        self, points: ArrayLike, move: Callable[[Line, NDArray[np.float64]], NDArray[np.float64]]
+    ) -> NDArray[np.float64]:
+        given, lines = np.asarray(points, np.float64), list(self._lines.values())
+        if len(lines) == 1:
+            return move(lines[0], given)
+        if given.shape[-1:] != (len(lines),):
+            raise ValueError(f"points must have shape (..., {len(lines)}), not {given.shape}")
+        return np.stack([move(line, given[..., i]) for i, line in enumerate(lines)], axis=-1)
