@@ -1,28 +1,36 @@
 """Checks on single arguments. Each error names its argument."""
 
 import math
-import numbers
 import operator
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from ._program import native
 from ._recipe import BFLOAT16
 
 
-def as_array(name: str, value: ArrayLike) -> NDArray[Any]:
-    """The values of an array-like, unless they would mean something else on their own."""
-    if isinstance(value, np.ndarray) and hasattr(value, "mask"):
-        raise TypeError(f"{name} is a masked array, whose mask would be lost: fill it first")
-    if getattr(value, "mode", None) in ("P", "PA"):
-        raise TypeError(f"{name} holds palette indices, not colours: convert it to RGB first")
+def as_array(name: str, value: Any) -> NDArray[Any]:
+    """The values that an array-like stands for: a palette image's colours, not its indices."""
+    if _has_masked_values(value):
+        raise TypeError(
+            f"{name} has masked values, and this function would ignore the mask; "
+            f"replace them first, as in {name}.filled(numpy.nan)"
+        )
+    if getattr(value, "mode", None) in ("P", "PA") and hasattr(value, "getpalette"):
+        value = value.convert("RGBA" if value.has_transparency_data else "RGB")
     try:
         return np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name} is not an array: {error}") from None
+
+
+def _has_masked_values(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_has_masked_values, value))
+    return isinstance(value, np.ma.MaskedArray) and bool(np.count_nonzero(value.mask))
 
 
 def entries(value: Any) -> tuple[Any, ...] | None:
@@ -35,24 +43,45 @@ def entries(value: Any) -> tuple[Any, ...] | None:
         return None
 
 
-def whole(name: str, value: Any) -> int:
-    """An integer of any type, or a float that equals one."""
+def frozen(value: Any) -> Any:
+    """The same with tuples for lists and arrays, so that it can be a key."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    return tuple(map(frozen, value)) if isinstance(value, list | tuple) else value
+
+
+def integer(name: str, value: Any) -> int:
     try:
         return operator.index(value)
     except TypeError:
-        if not isinstance(value, numbers.Real):
-            raise TypeError(f"{name} must hold whole numbers, not {value!r}") from None
-    if not float(value).is_integer():
-        raise ValueError(f"{name} must hold whole numbers, not {value!r}")
-    return math.floor(value)
+        raise TypeError(f"{name} takes whole numbers, not {value!r}") from None
+
+
+def whole(name: str, value: Any) -> int:
+    """An integer of any type, or a float that equals one."""
+    if isinstance(value, float | np.floating):
+        if not float(value).is_integer():
+            raise ValueError(f"{name} takes whole numbers, not {value!r}")
+        return int(value)
+    return integer(name, value)
+
+
+def real(name: str, value: Any) -> float:
+    try:
+        if not isinstance(value, str | bytes | complex | np.complexfloating):
+            return float(value)
+    except TypeError:
+        pass
+    except OverflowError:
+        raise ValueError(f"{name} is too large") from None
+    raise TypeError(f"{name} takes real numbers, not {value!r}")
 
 
 def finite(name: str, value: Any) -> float:
-    if not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} must hold numbers, not {value!r}")
-    if not math.isfinite(value):
+    number = real(name, value)
+    if not math.isfinite(number):
         raise ValueError(f"{name} must be finite, not {value!r}")
-    return float(value)
+    return number
 
 
 def axis_index(name: str, value: Any, rank: int) -> int:
@@ -71,7 +100,7 @@ def one_of(name: str, value: Any, options: Collection[str]) -> str:
 def as_dtype(name: str, value: DTypeLike) -> np.dtype[Any]:
     try:
         return native(np.dtype(value))
-    except TypeError:
+    except (TypeError, ValueError):
         raise TypeError(f"{name} must be a NumPy dtype, not {value!r}") from None
 
 

@@ -79,8 +79,9 @@ static bool is_close(const Case *c, double actual, double wanted, double magnitu
     }
     if (out == &TYPES[CR_F16] && isinf(actual))
         return wanted * copysign(1, actual) + slack > 65504;
-    return isnan(wanted) ? isnan(actual)
-                         : fabs(actual - wanted) <= slack + fabs(wanted) * out->spacing / 2;
+    const double smallest_normal = out == &TYPES[CR_F16] ? 0x1p-14 : 0;
+    const double rounding = fmax(fabs(wanted), smallest_normal) * out->spacing / 2;
+    return isnan(wanted) ? isnan(actual) : fabs(actual - wanted) <= slack + rounding;
 }
 
 int64_t first_wrong(const Case *c, const Expected *expected, const char *scalar,

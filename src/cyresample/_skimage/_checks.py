@@ -1,11 +1,12 @@
 """The arguments that scikit-image's functions share, checked and made plain."""
 
 import math
-import operator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .._arguments import as_array, axis_index, entries, integer, one_of, real
 
 Shape = tuple[int, ...]
 
@@ -16,61 +17,21 @@ _LARGE = 1 << 26
 
 
 def as_image(image: Any) -> NDArray[Any]:
-    if type(image) is not np.ndarray:
-        if _has_masked_values(image):
-            raise TypeError(
-                "image has masked values, and this function would ignore the mask; "
-                "replace them first, as in image.filled(numpy.nan)"
-            )
-        if getattr(image, "mode", None) in ("P", "PA") and hasattr(image, "getpalette"):
-            image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-        try:
-            image = np.asarray(image)
-        except ValueError as error:
-            raise ValueError(f"image is not an array: {error}") from None
-    array: NDArray[Any] = image
+    array = image if type(image) is np.ndarray else as_array("image", image)
     if not array.size:
         raise ValueError(f"image is empty: its shape is {array.shape}")
     return array
 
 
-def _has_masked_values(value: object) -> bool:
-    if isinstance(value, list | tuple):
-        return any(map(_has_masked_values, value))
-    return isinstance(value, np.ma.MaskedArray) and bool(np.any(value.recordmask))
-
-
 def as_tuple(name: str, values: Any) -> tuple[Any, ...]:
-    try:
-        return tuple(values)
-    except TypeError:
-        raise TypeError(f"{name} must have one entry per axis, not be {values!r}") from None
-
-
-def integer(name: str, value: Any) -> int:
-    try:
-        return operator.index(value)
-    except TypeError:
-        raise TypeError(f"{name} must be an integer, not {value!r}") from None
+    items = entries(values)
+    if items is None:
+        raise TypeError(f"{name} must have one entry per axis, not be {values!r}")
+    return items
 
 
 def integers(name: str, values: Any) -> Shape:
-    values = as_tuple(name, values)
-    try:
-        return tuple(map(operator.index, values))
-    except TypeError:
-        raise TypeError(f"{name} must hold integers, not {values!r}") from None
-
-
-def real(name: str, value: Any) -> float:
-    try:
-        if not isinstance(value, str | bytes | complex | np.complexfloating):
-            return float(value)
-    except TypeError:
-        pass
-    except OverflowError:
-        raise ValueError(f"{name} is too large") from None
-    raise TypeError(f"{name} must be a real number, not {value!r}")
+    return tuple([integer(name, value) for value in as_tuple(name, values)])
 
 
 def number(name: str, value: Any, dtype: np.dtype[Any]) -> complex:
@@ -100,8 +61,7 @@ def spline_order(order: Any) -> int | None:
 
 
 def check_mode(mode: object) -> None:
-    if mode not in _MODES:
-        raise ValueError(f"mode must be one of {_MODES}, not {mode!r}")
+    one_of("mode", mode, _MODES)
 
 
 def channel_index(channel_axis: Any, ndim: int) -> int | None:
@@ -111,10 +71,7 @@ def channel_index(channel_axis: Any, ndim: int) -> int | None:
         if len(channel_axis) != 1:
             raise ValueError(f"channel_axis must be a single axis, not {channel_axis!r}")
         (channel_axis,) = channel_axis
-    axis = integer("channel_axis", channel_axis)
-    if not -ndim <= axis < ndim:
-        raise np.exceptions.AxisError(axis, ndim, "channel_axis")
-    return axis % ndim
+    return axis_index("channel_axis", integer("channel_axis", channel_axis), ndim)
 
 
 def with_channel(values: list[Any], channel_axis: int | None, entry: object) -> list[Any]:

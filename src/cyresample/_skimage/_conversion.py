@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._arguments import as_dtype
 from .._program import native
 from .._recipe import Recipe, Stage
 from ._checks import Shape
@@ -62,10 +63,7 @@ def _readable(source: np.dtype[Any]) -> np.dtype[Any]:
 def _result_type(dtype: Any, default: np.dtype[Any]) -> np.dtype[Any]:
     if dtype is None:
         return default
-    try:
-        wanted = native(np.dtype(dtype))
-    except (TypeError, ValueError):
-        raise TypeError(f"dtype must be a NumPy type, not {dtype!r}") from None
+    wanted = as_dtype("dtype", dtype)
     kinds = "c" if default.kind == "c" else "iuf"
     if wanted != default and (wanted.kind not in kinds or wanted.char in "gG"):
         expected = "complex64 or complex128" if kinds == "c" else "an integer or float16/32/64"

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar, TypeVarTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._arguments import frozen
 from .._program import Program, cache, native
 from .._recipe import Recipe, Stage, Taps
 from ._checks import Shape
@@ -94,7 +95,7 @@ def prepared(build: Callable[[*_Arguments], _Prepared], *arguments: *_Arguments)
     try:
         job: _Prepared | None = cache.get(key)
     except TypeError:
-        key = (build, _frozen(arguments))
+        key = (build, frozen(arguments))
         try:
             job = cache.get(key)
         except TypeError:
@@ -103,10 +104,3 @@ def prepared(build: Callable[[*_Arguments], _Prepared], *arguments: *_Arguments)
         job = build(*arguments)
         cache.put(key, job, job.nbytes)
     return job
-
-
-def _frozen(value: object) -> object:
-    """`value` with tuples in place of lists and arrays."""
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value

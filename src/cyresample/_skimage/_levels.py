@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._arguments import real
 from .._program import check_out
 from .._recipe import Stage
 from . import _checks, _stages
@@ -71,12 +72,12 @@ def checked_options(
     channel_axis: int | None,
     backend: str | None,
 ) -> Options:
-    factor, order = _checks.real(name, factor), _checks.spline_order(order)
+    factor, order = real(name, factor), _checks.spline_order(order)
     if not 1 < factor < math.inf:
         raise ValueError(f"{name} must be finite and greater than 1, not {factor}")
     _checks.check_rank(image.shape)
     _checks.check_mode(mode)
-    cval = _checks.real("cval", cval)
+    cval = real("cval", cval)
     channel_axis = _checks.channel_index(channel_axis, image.ndim)
     return Options(factor, sigma, 1 if order is None else order, mode, cval, channel_axis, backend)
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from .._arguments import integer
 from .._kernel import KERNELS
 from .._recipe import Recipe, Sampling, Stage, Taps
 from . import _checks, _conversion
-from ._checks import Shape, as_image, channel_index, integer, integers
+from ._checks import Shape, as_image, channel_index, integers
 from ._job import Job, prepared
 from ._stages import centered
 

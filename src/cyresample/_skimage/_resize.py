@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from .._arguments import real
 from . import _checks, _conversion
 from ._checks import Shape, as_image, as_tuple, channel_index, spline_order
 from ._job import Job, prepared, spline_job
@@ -210,7 +211,7 @@ def _resize_job(
         conversion = _conversion.to_same(source, dtype)
     cval = _checks.number("cval", cval, conversion.loaded)
 
-    shape, sizes = _checks.matched(shape, tuple(_checks.real(name, size) for size in sizes))
+    shape, sizes = _checks.matched(shape, tuple(real(name, size) for size in sizes))
     _checks.check_sizes(name, sizes, conversion.stored if allocates else None)
     # Fractional sizes set the blur as they are, and round only after this round trip.
     factors = [n / size for n, size in zip(shape, sizes, strict=True)]
