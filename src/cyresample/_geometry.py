@@ -8,11 +8,19 @@ from numpy.typing import NDArray
 GRIDS = ("centers", "corners", "top_left")
 
 
-class Line(NamedTuple):
-    """Output ``o`` lies at input ``(origin + step * o) / unit``.
+class Axis(NamedTuple):
+    """One resized axis: `length` outputs for the input cells from `start` to `stop`."""
 
-    Without a box all three are whole numbers, so ties are exact.
-    """
+    source: int
+    length: int
+    start: float
+    stop: float
+    #: Outputs per input, where the caller's scale sets the step in place of the two lengths.
+    factor: float | None = None
+
+
+class Line(NamedTuple):
+    """Output ``o`` lies at input ``(origin + step * o) / unit``."""
 
     origin: float
     step: float
@@ -27,13 +35,14 @@ class Line(NamedTuple):
         return (inputs * self.unit - self.origin) / self.step
 
 
-def lay_grid(grid: str, start: float, stop: float, length: int) -> Line:
-    """Spread `length` outputs over the input cells from `start` to `stop`."""
-    span = stop - start
+def lay_grid(grid: str, axis: Axis) -> tuple[float, float, float]:
+    """The fields of a `Line`. Without a box or factor they are whole numbers, so ties are exact."""
+    _, length, start, stop, factor = axis
+    if grid == "corners":
+        if length == 1:
+            return start, 0, 1
+        return start * (length - 1), max(stop - start - 1, 0), length - 1
+    inputs, outputs = (1, factor) if factor else (stop - start, length)
     if grid == "centers":
-        return Line((2 * start - 1) * length + span, 2 * span, 2 * length)
-    if grid == "top_left":
-        return Line(start * length, span, length)
-    if length == 1:
-        return Line(start, 0, 1)
-    return Line(start * (length - 1), max(span - 1, 0), length - 1)
+        return (2 * start - 1) * outputs + inputs, 2 * inputs, 2 * outputs
+    return start * outputs, inputs, outputs

@@ -12,8 +12,11 @@ from ._arguments import as_array, as_dtype, axis_index, entries, is_number, whol
 from ._geometry import Line
 from ._kernel import Kernel
 from ._program import Program, native
-from ._request import Request, interpret
+from ._request import Options, Request
 from ._threads import checked
+
+#: The shape, the request's fields, the threads and the backend.
+_State = tuple[tuple[int, ...], dict[str, Any], int | None, str | None]
 
 
 class Plan:
@@ -27,7 +30,9 @@ class Plan:
         The shape of the arrays that it takes.
     input_dtype : data-type
         Their type, in either byte order.
-    size, scale, axes, kernel, antialias, grid, border, cval, box, dtype, threads, backend
+    size, scale, axes, kernel, antialias, like, grid, border, cval, box, dtype
+        As in `resample`.
+    quantization, out_quantization, clamp, bits, threads, backend
         As in `resample`.
 
     Examples
@@ -42,12 +47,13 @@ class Plan:
     array([0.5, 2.5])
     """
 
-    __slots__ = ("_adjoints", "_lines", "_program", "_request", "_threads")
+    __slots__ = ("_adjoints", "_clamp", "_lines", "_program", "_state", "_threads")
 
     _adjoints: dict[np.dtype[Any], Program]
+    _clamp: tuple[float, float] | None
     _lines: dict[int, Line]
     _program: Program
-    _request: Request
+    _state: _State
     _threads: int | None
 
     def __init__(
@@ -60,11 +66,16 @@ class Plan:
         axes: int | Sequence[int] | None = None,
         kernel: str | Kernel = "linear",
         antialias: bool | None = None,
+        like: str | None = None,
         grid: str | None = None,
         border: str | None = None,
         cval: complex = 0,
         box: Sequence[Sequence[float]] | None = None,
         dtype: DTypeLike | None = None,
+        quantization: Sequence[ArrayLike] | None = None,
+        out_quantization: Sequence[ArrayLike] | None = None,
+        clamp: Sequence[float | None] | None = None,
+        bits: int | None = None,
         threads: int | None = None,
         backend: str | None = None,
     ) -> None:
@@ -74,25 +85,30 @@ class Plan:
         )
         if min(shape, default=0) < 1:
             raise ValueError(f"input_shape must hold positive lengths, not {input_shape!r}")
-        size, scale, axes, box = copy.deepcopy((size, scale, axes, box))
         request = Request(
-            shape, as_dtype("input_dtype", input_dtype), size, scale, axes, kernel, antialias,
-            grid, border, cval, box, dtype, backend,
+            len(shape), as_dtype("input_dtype", input_dtype), size, scale, axes, kernel, antialias,
+            like, grid, border, cval, box, dtype, quantization, out_quantization, clamp, bits,
         )  # fmt: skip
-        self.__setstate__((request._asdict(), threads))
+        # The caller may change its lists and arrays later.
+        arguments = {
+            name: value if name == "kernel" else copy.deepcopy(value)
+            for name, value in request._asdict().items()
+        }
+        self.__setstate__((shape, arguments, threads, backend))
 
-    def __getstate__(self) -> tuple[dict[str, Any], int | None]:
+    def __getstate__(self) -> _State:
         # The arguments, not the tables: those suit only this machine's instruction set.
-        return self._request._asdict(), self._threads
+        return self._state
 
-    def __setstate__(self, state: tuple[dict[str, Any], int | None]) -> None:
-        request, threads = Request(**state[0]), state[1]
-        recipe, lines = interpret(request)
+    def __setstate__(self, state: _State) -> None:
+        shape, arguments, threads, backend = state
+        options = Options(Request(**arguments))
         fields = {
             "_adjoints": {},
-            "_lines": lines,
-            "_program": Program(recipe, request.backend),
-            "_request": request,
+            "_clamp": options.clamp,
+            "_program": Program(options.recipe(shape), backend),
+            "_lines": options.lines(shape),
+            "_state": state,
             "_threads": None if threads is None else checked(threads),
         }
         for name, value in fields.items():
@@ -144,12 +160,13 @@ class Plan:
             raise ValueError(f"array has shape {array.shape}, but the plan is for {recipe.shape}")
         if array.dtype != recipe.dtype and native(array.dtype) != recipe.dtype:
             raise TypeError(f"array has dtype {array.dtype}, but the plan is for {recipe.dtype}")
-        return self._program(array, out, self._threads)
+        return self._program(array, out, self._threads, self._clamp)
 
     def adjoint(self, gradient: ArrayLike, out: NDArray[Any] | None = None) -> NDArray[Any]:
         """The backward pass: apply the transposed weights to a gradient of the output.
 
-        Rounding, saturation and the "constant" border's value play no part.
+        The ratio of the quantisation scales is one of the weights. Rounding, saturation, `clamp`,
+        zero points and the "constant" border's value play no part.
 
         Parameters
         ----------

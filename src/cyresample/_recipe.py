@@ -12,6 +12,9 @@ from ._kernel import Kernel
 #: are the modes of `numpy.pad`.
 BORDERS = ("renormalize", "edge", "constant", "reflect", "symmetric", "wrap")
 
+#: ``quickly(Record, fields)`` takes every field, and half the time of ``Record(*fields)``.
+quickly = tuple.__new__
+
 #: NumPy has no bfloat16, so its bits travel under this type.
 BFLOAT16 = np.dtype([("bfloat16", np.uint16)])
 
@@ -54,6 +57,7 @@ class Taps(NamedTuple):
 
 
 Stage = Sampling | Taps
+Stepwise = Literal["22-bit", "axis", "output"]
 
 
 class Recipe(NamedTuple):
@@ -78,7 +82,7 @@ class Recipe(NamedTuple):
     #: do. For uint8 the value also says how they round weights, half away from zero: "22-bit" to
     #: that many fraction bits; "axis" and "output" to the most bits, up to 22, that keep the
     #: largest weight of the axis, or of each output, within int16.
-    stepwise: Literal["22-bit", "axis", "output"] | None = None
+    stepwise: Stepwise | None = None
     order: tuple[int, ...] | None = None  #: The order of the axes' passes, where that matters.
     #: Apply each axis's transposed matrix. `shape` is then the shape of the stages' output.
     transposed: bool = False

@@ -1,0 +1,195 @@
+"""The options of `resample` and `Plan`, and how they become a recipe.
+
+In a data set every image has a new shape and the same options. So the options are checked once,
+into `Options`, and only `Options.recipe` runs for each shape.
+"""
+
+import math
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._arguments import one_of
+from .._conventions import CONVENTIONS, OWN, Convention
+from .._geometry import GRIDS, Axis, Line, lay_grid
+from .._kernel import KERNELS, Kernel
+from .._memo import as_key
+from .._program import Cache, native
+from .._recipe import BORDERS, Recipe, Stage, quickly
+from . import _axes, _values
+
+
+class Request(NamedTuple):
+    """A caller's arguments, unchecked, and all that they need to know of the array."""
+
+    rank: int
+    source: np.dtype[Any]
+    size: Any = None
+    scale: Any = None
+    axes: Any = None
+    kernel: Any = "linear"
+    antialias: Any = None
+    like: Any = None
+    grid: Any = None
+    border: Any = None
+    cval: Any = 0
+    box: Any = None
+    dtype: Any = None
+    quantization: Any = None
+    out_quantization: Any = None
+    clamp: Any = None
+    bits: Any = None
+
+
+class Options:
+    """A checked request."""
+
+    def __init__(self, request: Request) -> None:
+        if (request.size is None) == (request.scale is None):
+            raise TypeError("give either size or scale")
+        self._name = "size" if request.scale is None else "scale"
+        wanted = getattr(request, self._name)
+        #: The resized axes, in the caller's order.
+        self.axes = _axes.resized_axes(self._name, wanted, request.axes, request.rank)
+        count = len(self.axes)
+
+        convention = self._convention = _convention(request)
+        self._method, self._style = convention.choose(
+            *_style_options(request, convention), count, native(request.source)
+        )
+        targets: list[Any] = (
+            _axes.positive_lengths("size", wanted, count)
+            if request.scale is None
+            else _axes.positive_scales(wanted, count)
+        )
+        boxes = [None] * count if request.box is None else _axes.boxes(request.box, count)
+        self._entries = sorted(zip(self.axes, targets, boxes, strict=True))
+        self._indices = sorted(self.axes)
+
+        only_picks = self._style.kernel.function == "nearest"
+        source, target = _values.types(request.source, request.dtype, only_picks)
+        constant = self._style.border == "constant"
+        cval = _values.border_value(request.cval, target) if constant else 0.0
+        scaling, self._channels = _values.requantization(
+            request.quantization, request.out_quantization, source, target, request.rank, self.axes
+        )
+        bits = _values.sample_bits(request.bits, source, target)
+        self.clamp = _values.store_bounds(request.clamp, bits, target)
+        self._stepwise = (
+            source == target and source.char in convention.stepwise_types
+            and scaling is _values.UNSCALED and self._method.stepwise
+        ) or None  # fmt: skip
+        self._source, self._target = source, target
+        self._values = cval, scaling, _values.bits_within(bits, source)
+        self._most_items = sys.maxsize // max(target.itemsize, 1)
+        #: False for the caller's own function, which may give other weights next time.
+        self.repeatable = not callable(getattr(request.kernel, "function", None))
+
+    def recipe(self, shape: tuple[int, ...]) -> Recipe:
+        if 0 in shape:
+            raise ValueError(f"array is empty: its shape is {shape}")
+        if self._channels:
+            self._channels.check(shape)
+        axes = self._lay_out(shape)
+        stages: list[tuple[Stage, ...]] = [()] * len(shape)
+        items = math.prod(shape)
+        for axis in axes:
+            items = items // axis.source * axis.length
+        if items > self._most_items:
+            lengths = [axis.length for axis in axes]
+            raise ValueError(f"{self._name} asks for a result that is too large: {lengths}")
+        place, indices = self._method.place, self._indices
+        for i, axis in enumerate(axes):
+            stages[indices[i]] = (place(axis, axes, self._style),)
+        order = self._stepwise and tuple([indices[i] for i in self._convention.order(axes)])
+        cval, (gain, offset, channel_axis), bits = self._values
+        fields = (
+            shape, self._source, self._target, tuple(stages), cval, gain, offset, channel_axis,
+            None, bits, self._stepwise, order, False,
+        )  # fmt: skip
+        return quickly(Recipe, fields)
+
+    def lines(self, shape: tuple[int, ...]) -> dict[int, Line]:
+        """Where the outputs lie along each of `axes`."""
+        axes = dict(zip(self._indices, self._lay_out(shape), strict=True))
+        return {index: Line(*lay_grid(self._style.grid, axes[index])) for index in self.axes}
+
+    def _lay_out(self, shape: tuple[int, ...]) -> list[Axis]:
+        """The resized axes, in the array's order."""
+        axes, by_scale = [], self._name == "scale"
+        for index, wanted, box in self._entries:
+            source = shape[index]
+            start, stop = box or (0, source)
+            if box and not 0 <= start < stop <= source:
+                raise ValueError(
+                    f"box must have 0 <= start < stop <= {source} on axis {index}, not {box}"
+                )
+            length = self._scaled(stop - start, wanted) if by_scale else wanted
+            axes.append(quickly(Axis, (source, length, start, stop, None)))
+        if by_scale and (factor := self._convention.factor):
+            return [
+                Axis(*axis[:-1], factor(scale, axis, axes, self._style))
+                for axis, (_, scale, _) in zip(axes, self._entries, strict=True)
+            ]
+        return axes
+
+    def _scaled(self, span: float, scale: float) -> int:
+        assert self._convention.length
+        if span * scale > sys.maxsize:
+            raise ValueError(f"scale is too large: {scale!r}")
+        length = self._convention.length(span, scale)
+        if length < 1:
+            raise ValueError(
+                f"scale {scale!r} leaves nothing of {span} samples "
+                f"with like={self._convention.name!r}"
+            )
+        return length
+
+
+def _convention(request: Request) -> Convention:
+    like = request.like
+    if like is None:
+        return OWN
+    convention = (
+        like if type(like) is Convention else CONVENTIONS[one_of("like", like, CONVENTIONS)]
+    )
+    if request.scale is not None and not convention.length:
+        raise convention.lacks("scale: give a size")
+    if request.box is not None and not convention.has_box:
+        raise convention.lacks("box")
+    return convention
+
+
+def _style_options(
+    request: Request, convention: Convention
+) -> tuple[str | Kernel, bool | None, str | None, str | None]:
+    kernel, antialias = request.kernel, request.antialias
+    if not isinstance(kernel, Kernel) and (convention is OWN or not isinstance(kernel, str)):
+        one_of("kernel", kernel, KERNELS)
+    if antialias is not None and not (np.ndim(antialias) == 0 and antialias in (True, False)):
+        raise TypeError(f"antialias must be True, False or None, not {antialias!r}")
+    return (
+        kernel,
+        None if antialias is None else bool(antialias),
+        None if request.grid is None else one_of("grid", request.grid, GRIDS),
+        None if request.border is None else one_of("border", request.border, BORDERS),
+    )
+
+
+_checked = Cache()
+
+
+def interpret(request: tuple[Any, ...]) -> Options:
+    """The options for a `Request`, or for a plain tuple of its fields."""
+    key: tuple[Any, ...] | None = request
+    try:
+        options: Options | None = _checked.get(key)
+    except TypeError:
+        key = as_key(request)
+        options = _checked.get(key)
+    if options is None:
+        options = Options(Request._make(request))
+        if key is not None and options.repeatable:
+            _checked.put(key, options, 0)
+    return options
