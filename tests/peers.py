@@ -11,10 +11,15 @@ missing = set()
 required = False
 
 
-def peer(name):
-    """Import a module, or leave out the calling test or test module if it is not installed."""
-    package = name.partition(".")[0]
+def wanted(package):
+    """Whether to test with this package. If not, the summary says so."""
     if not required and importlib.util.find_spec(package) is None:
         missing.add(package)
-        pytest.skip(f"{package} is not installed", allow_module_level=True)
+    return package not in missing
+
+
+def peer(name):
+    """Import a module, or leave out the calling test or test module if it is not installed."""
+    if not wanted(name.partition(".")[0]):
+        pytest.skip(f"{name} is not installed", allow_module_level=True)
     return importlib.import_module(name)
