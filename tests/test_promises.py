@@ -91,8 +91,19 @@ def test_bytes_are_the_same_bits_everywhere_and_within_1(dtype, job, seed):
         np.testing.assert_array_equal(resample(array, **options, backend=backend, threads=3), first)
 
 
+@given(job=jobs(), seed=seeds, source=st.sampled_from(["f4", "i2", "f2", "f8", "i4", "i1"]))
+def test_bytes_from_other_types_are_the_same_bits_everywhere(job, seed, source):
+    shape, options = job
+    array = (noise(shape, seed=seed) * 150 - 23).astype(source)
+    first = resample(array, **options, dtype="u1", backend="scalar")
+    assert_accurate(first, exact(array, **options), byte_error=0.6)
+    for backend in COMPILED:
+        actual = resample(array, **options, dtype="u1", backend=backend)
+        np.testing.assert_array_equal(actual, first)
+
+
 @pytest.mark.parametrize("kernel", KERNELS[1:])
-@pytest.mark.parametrize(("old", "new"), [(7, 61), (90, 47), (700, 31), (30011, 3)])
+@pytest.mark.parametrize(("old", "new"), [(7, 61), (90, 47), (700, 31), (3001, 7), (30011, 3)])
 def test_the_worst_input_for_an_output_is_within_1(old, new, kernel):
     """Each row is white where one output's weights are positive, or where they are negative."""
     weights = Plan((old,), "u1", new, kernel=kernel, backend="reference").matrix(0)

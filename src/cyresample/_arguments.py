@@ -43,13 +43,6 @@ def entries(value: Any) -> tuple[Any, ...] | None:
         return None
 
 
-def frozen(value: Any) -> Any:
-    """The same with tuples for lists and arrays, so that it can be a key."""
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    return tuple(map(frozen, value)) if isinstance(value, list | tuple) else value
-
-
 def integer(name: str, value: Any) -> int:
     try:
         return operator.index(value)

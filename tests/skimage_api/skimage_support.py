@@ -1,14 +1,11 @@
 """What the comparisons with scikit-image share."""
 
 import numpy as np
-import pytest
 from skimage import transform
 
 import cyresample
 
 MODES = ("reflect", "symmetric", "edge", "wrap", "constant")
-
-on_both_backends = pytest.mark.parametrize("backend", [cyresample.backends()[0], "reference"])
 
 
 def assert_close(actual, expected, scale=1.0):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from skimage import transform
-from skimage_support import assert_close, on_both_backends
+from skimage_support import assert_close
 from support import noise
 
 import cyresample
@@ -39,7 +39,6 @@ def test_signature_is_scikit_images_plus_keywords(name):
     assert ours == theirs + [(word, inspect.Parameter.KEYWORD_ONLY, None) for word in added]
 
 
-@on_both_backends
 @every_call
 def test_every_form_of_input_gives_the_same_result(name, options, backend):
     image = noise((11, 8, 3), "i2")
@@ -62,7 +61,6 @@ def test_every_form_of_input_gives_the_same_result(name, options, backend):
         assert_close(actual, expected)
 
 
-@on_both_backends
 @every_call
 def test_dtype_sets_the_type_and_an_integer_keeps_the_range(name, options, backend):
     image, function = noise((11, 8, 3), "u1"), getattr(cyresample, name)
@@ -76,13 +74,11 @@ def test_dtype_sets_the_type_and_an_integer_keeps_the_range(name, options, backe
         assert np.abs(actual - unrounded).max() < 0.6
 
 
-@on_both_backends
 def test_order_0_keeps_the_range_in_any_dtype(backend):
     actual = resize(np.array([7, 255], np.uint8), (4,), 0, dtype=np.float32, backend=backend)
     assert_close(actual, np.array([7, 7, 255, 255], np.float32))
 
 
-@on_both_backends
 @every_call
 def test_out_takes_the_result(name, options, backend):
     image = noise((11, 8, 3)) + 1

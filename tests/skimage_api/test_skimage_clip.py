@@ -3,12 +3,10 @@
 import numpy as np
 import pytest
 from skimage import transform
-from skimage_support import assert_close, assert_matches, on_both_backends
+from skimage_support import assert_close, assert_matches
 from support import noise
 
 from cyresample import pyramid_expand, pyramid_reduce, resize
-
-pytestmark = on_both_backends
 
 #: An input that is scanned before the resize, and one that is scanned only if need be.
 ROUTES = pytest.mark.parametrize(("shape", "size"), [((23, 31), (40, 17)), ((730, 730), (97, 61))])

@@ -3,12 +3,10 @@
 import numpy as np
 import pytest
 from skimage import transform
-from skimage_support import assert_close, assert_matches, on_both_backends
+from skimage_support import assert_close, assert_matches
 from support import REALS, noise
 
 from cyresample import downscale_local_mean, resize_local_mean
-
-pytestmark = on_both_backends
 
 
 @pytest.mark.parametrize("grid_mode", [True, False])

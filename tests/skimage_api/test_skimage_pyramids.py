@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 from scipy import ndimage
 from skimage import transform
-from skimage_support import assert_close, assert_matches, on_both_backends
+from skimage_support import assert_close, assert_matches
 from support import REALS, noise
 
 import cyresample
-
-pytestmark = on_both_backends
 
 every_pyramid = pytest.mark.parametrize(
     "name", ["pyramid_reduce", "pyramid_expand", "pyramid_gaussian", "pyramid_laplacian"]

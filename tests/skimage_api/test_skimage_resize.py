@@ -3,12 +3,10 @@
 import numpy as np
 import pytest
 from skimage import data, transform
-from skimage_support import MODES, assert_close, assert_matches, on_both_backends
+from skimage_support import MODES, assert_close, assert_matches
 from support import INTEGERS, REALS, noise
 
 from cyresample import rescale, resize
-
-pytestmark = on_both_backends
 
 
 def their_resize(image, shape, order, mode, **options):

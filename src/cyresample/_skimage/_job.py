@@ -2,14 +2,12 @@
 
 import functools
 import warnings
-from collections.abc import Callable
-from typing import Any, Protocol, TypeVar, TypeVarTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arguments import frozen
-from .._program import Program, cache, native
+from .._program import Program, native
 from .._recipe import Recipe, Stage, Taps
 from ._checks import Shape
 from ._clip import Clip
@@ -76,31 +74,3 @@ def spline_job(
     if not (clip and mixes) or kind == "c" or (kind != "f" and order <= 1 and not constant):
         return Job(recipe, backend, None, warning)
     return Job(recipe, backend, Clip(recipe, cval.real if constant else None), warning)
-
-
-class _Sized(Protocol):
-    nbytes: int
-
-
-_Arguments = TypeVarTuple("_Arguments")
-_Prepared = TypeVar("_Prepared", bound=_Sized)
-
-
-def prepared(build: Callable[[*_Arguments], _Prepared], *arguments: *_Arguments) -> _Prepared:
-    """``build(*arguments)``, from the cache if it is there.
-
-    Equal arguments share an entry, and 2.0 equals 2: callers check what must be an integer.
-    """
-    key: Any = (build, arguments)
-    try:
-        job: _Prepared | None = cache.get(key)
-    except TypeError:
-        key = (build, frozen(arguments))
-        try:
-            job = cache.get(key)
-        except TypeError:
-            return build(*arguments)
-    if job is None:
-        job = build(*arguments)
-        cache.put(key, job, job.nbytes)
-    return job

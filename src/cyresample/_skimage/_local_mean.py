@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._arguments import integer
 from .._kernel import KERNELS
+from .._memo import prepared
 from .._recipe import Recipe, Sampling, Stage, Taps
 from . import _checks, _conversion
 from ._checks import Shape, as_image, channel_index, integers
-from ._job import Job, prepared
+from ._job import Job
 from ._stages import centered
 
 

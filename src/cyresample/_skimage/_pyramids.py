@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._arguments import integer
+from .._memo import prepared
 from . import _levels
 from ._checks import as_image
 from ._conversion import Conversion, to_float
-from ._job import prepared
 from ._levels import Options, checked_options
 
 

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._arguments import real
+from .._memo import prepared
 from . import _checks, _conversion
 from ._checks import Shape, as_image, as_tuple, channel_index, spline_order
-from ._job import Job, prepared, spline_job
+from ._job import Job, spline_job
 from ._stages import blur, zoom
 
 #: It starts as scikit-image's does, so that the same warning filters catch it.
