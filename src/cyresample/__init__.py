@@ -14,6 +14,7 @@ from ._skimage import (
     resize,
     resize_local_mean,
 )
+from ._window_mean import window_mean
 
 __version__ = "0.1.0"
 
@@ -30,4 +31,5 @@ __all__ = [
     "rescale",
     "resize",
     "resize_local_mean",
+    "window_mean",
 ]

@@ -38,7 +38,7 @@ class Method(NamedTuple):
     stepwise: Stepwise | None = None  #: See `Recipe.stepwise`.
 
 
-def rows_last(axes: Sequence[Axis]) -> Iterable[int]:
+def last_axis_first(axes: Sequence[Axis]) -> Iterable[int]:
     return reversed(range(len(axes)))
 
 
@@ -55,7 +55,7 @@ class Convention:
     has_box: bool = False
     #: The integer types that a stepwise method rounds after every pass, and the passes' order.
     stepwise_types: str = "B"
-    order: Callable[[Sequence[Axis]], Iterable[int]] = rows_last
+    order: Callable[[Sequence[Axis]], Iterable[int]] = last_axis_first
     #: The method whose rules serve a `Kernel` of a family that the system does not name.
     other_kernels: str | None = None
 
