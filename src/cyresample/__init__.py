@@ -1,5 +1,6 @@
 """Fast, accurate resizing of images, volumes and tensors."""
 
+from . import compat
 from ._backends import backends
 from ._kernel import Kernel
 from ._plan import Plan
@@ -22,6 +23,7 @@ __all__ = [
     "Kernel",
     "Plan",
     "backends",
+    "compat",
     "downscale_local_mean",
     "pyramid_expand",
     "pyramid_gaussian",

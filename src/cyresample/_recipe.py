@@ -78,10 +78,10 @@ class Recipe(NamedTuple):
     channel_axis: int = -1  #: The axis that such arrays run along.
     floor: float | None = None  #: Smaller input values are loaded as this.
     bits: int = 0  #: Integer input keeps only this many low bits, sign-extended if signed.
-    #: Round half up and saturate to the integer input type after every pass, as some libraries
-    #: do. For uint8 the value also says how they round weights, half away from zero: "22-bit" to
-    #: that many fraction bits; "axis" and "output" to the most bits, up to 22, that keep the
-    #: largest weight of the axis, or of each output, within int16.
+    #: Round half away from zero and saturate to the integer input type after every pass, as some
+    #: libraries do. For uint8 the value also says how they round weights: "22-bit" to that many
+    #: fraction bits; "axis" and "output" to the most bits, up to 22, that keep the largest weight
+    #: of the axis, or of each output, within int16.
     stepwise: Stepwise | None = None
     order: tuple[int, ...] | None = None  #: The order of the axes' passes, where that matters.
     #: Apply each axis's transposed matrix. `shape` is then the shape of the stages' output.

@@ -128,7 +128,9 @@ def _before_and_after(padding: Any) -> tuple[int, int]:
         pair = total // 2, total - total // 2
     pads = [whole("padding", pad) for pad in pair]
     if len(pads) != 2 or min(pads) < 0 or max(pads) > sys.maxsize // 4:
-        raise ValueError(f"padding takes lengths, or (before, after) pairs of them, not {padding!r}")
+        raise ValueError(
+            f"padding takes lengths, or (before, after) pairs of them, not {padding!r}"
+        )
     return pads[0], pads[1]
 
 

@@ -369,7 +369,9 @@ class Reference:
             values = one.apply(values, recipe.cval.real)
             if recipe.stepwise:
                 limits = np.iinfo(array.dtype)
-                values = np.clip(np.floor(values + 0.5), limits.min, limits.max)
+                values = np.clip(
+                    np.trunc(values + np.copysign(0.5, values)), limits.min, limits.max
+                )
         if not self._unscaled:
             values = values * self._per_channel(recipe.gain) + self._per_channel(recipe.offset)
         if clamp is not None:

@@ -1,8 +1,8 @@
 """OpenCV's ``cv2.resize``."""
 
-import dataclasses
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .._geometry import Axis
 from .._kernel import KERNELS, Kernel
 from .._recipe import Stage, Taps
 from ._own import on_exact_grid
-from ._record import Convention, Method, Style
+from ._record import Convention, Method, Place, Style
 from ._stages import (
     counted,
     pick_below,
@@ -38,14 +38,18 @@ def _in_float32(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
     return weigh_at(axis, style, singles(stepped(axis, "centers", _step(axis))))
 
 
-def _cubic(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
-    return (_in_float32 if style.dtype == np.float64 else on_exact_grid)(axis, axes, style)
+def _with_ipp(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
+    """Intel's library has exact coordinates, but no float64 cubic, and needs room for its taps."""
+    declines = style.kernel.function == "cubic" and style.dtype == np.float64
+    room = 2 if axis.factor else 2 * style.kernel.radius
+    declines = declines or min(other.source for other in axes) < room
+    return (_in_float32 if declines else on_exact_grid)(axis, axes, style)
 
 
-def _in_fixed_point(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
+def _in_fixed_point(for_floats: Place, axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
     if style.dtype.kind not in "iu":
-        return on_exact_grid(axis, axes, style)
-    unit = {"B": 2.0**8, "b": 2.0**16, "H": 2.0**16, "h": 2.0**16}.get(style.dtype.char, 2.0**32)
+        return for_floats(axis, axes, style)
+    unit = 2.0 ** (8 if style.dtype == np.uint8 else 16 if style.dtype.itemsize <= 2 else 32)
     return weigh_at(axis, style, np.rint(stepped(axis, "centers", _step(axis)) * unit) / unit)
 
 
@@ -73,26 +77,18 @@ def _factor(scale: float, axis: Axis, axes: Sequence[Axis], style: Style) -> flo
     return unless_same_shape(scale, axis, axes, style)
 
 
-#: As the x86-64 wheels compute it: Intel's IPP serves linear and cubic with exact coordinates.
-OPENCV = Convention(
-    "opencv",
-    (
+def _opencv(place: Place) -> Convention:
+    methods = (
         Method("nearest", _nearest, ("top_left", "centers")),
-        Method("linear", on_exact_grid),
-        Method("linear_exact", _in_fixed_point, kernel=KERNELS["linear"]),
-        Method("cubic", _cubic, kernel=Kernel.cubic(a=-0.75)),
+        Method("linear", place),
+        Method("linear_exact", partial(_in_fixed_point, place), kernel=KERNELS["linear"]),
+        Method("cubic", place, kernel=Kernel.cubic(a=-0.75)),
         Method("lanczos", _in_float32, kernel=Kernel.lanczos(4)),
         Method("area", _area),
-    ),
-    length=lambda span, scale: round(span * scale),
-    factor=_factor,
-)
+    )
+    return Convention("opencv", methods, lambda span, scale: round(span * scale), _factor)
 
-#: For the images that IPP does not take.
-OPENCV_WITHOUT_IPP = dataclasses.replace(
-    OPENCV,
-    methods=tuple(
-        method._replace(place=_in_float32) if method.name in ("linear", "cubic") else method
-        for method in OPENCV.methods
-    ),
-)
+
+#: The x86-64 wheels give images of 1, 3 or 4 channels to Intel's IPP.
+OPENCV = _opencv(_with_ipp)
+OPENCV_WITHOUT_IPP = _opencv(_in_float32)

@@ -1,0 +1,7 @@
+"""Pillow itself, which only the drop-in is raced against."""
+
+import PIL
+
+
+def version() -> str:
+    return PIL.__version__
