@@ -23,10 +23,12 @@ target_include_directories(core PUBLIC csrc/include)
 target_link_libraries(core PRIVATE flags PUBLIC Threads::Threads m)
 
 # The kernels, compiled over one header of primitives with that instruction set's flags.
+file(GLOB kernels CONFIGURE_DEPENDS csrc/kernels/*.c)
 function(add_tier name)
-    add_library(${name} OBJECT csrc/kernels/tier.c)
+    add_library(${name} OBJECT ${kernels})
     target_compile_definitions(${name} PRIVATE TIER_HEADER="../simd/${name}.h")
-    target_compile_options(${name} PRIVATE ${ARGN})
+    # GCC's redundancy elimination keeps each sum in two types, and copies between them.
+    target_compile_options(${name} PRIVATE ${ARGN} $<$<C_COMPILER_ID:GNU>:-fno-tree-pre>)
     target_link_libraries(${name} PRIVATE flags)
     target_sources(core PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()

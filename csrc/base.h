@@ -10,7 +10,11 @@
 
 /* Variants of a kernel are calls to such functions with constant arguments. */
 #define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__ /* Given a count, it would unroll before it knows the arguments. */
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 
 #define TRY(call)                                                                                  \
     do {                                                                                           \

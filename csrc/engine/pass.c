@@ -9,27 +9,26 @@ static int run_axis(const cr_plan *plan, const Pass *pass, const Span *region, c
     return (int)max_int(dense, pass->axis + 1);
 }
 
-static int64_t samples_from(const cr_plan *plan, const Span *region, int axis) {
-    int64_t samples = 1;
-    for (; axis < plan->rank; axis++)
-        samples *= span_length(region[axis]);
-    return samples;
-}
-
 size_t pass_over_read(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
                       const View *to) {
     if (pass->strategy != ACROSS)
         return pass->over_read;
-    const int64_t run = samples_from(plan, region, run_axis(plan, pass, region, from, to));
+    const int64_t run = samples_from(plan->rank, region, run_axis(plan, pass, region, from, to));
     return run < plan->tier->vector_bytes ? pass->over_read : 0;
 }
 
 static void run_across(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
                        const View *to) {
     const int own = pass->axis, stop = run_axis(plan, pass, region, from, to);
-    AcrossJob job = {
-        pass->duos, pass->shift,        region[own],      0,
-        0,          from->strides[own], to->strides[own], samples_from(plan, region, stop)};
+    AcrossJob job = {pass->duos,
+                     pass->shift,
+                     region[own],
+                     0,
+                     0,
+                     from->strides[own],
+                     to->strides[own],
+                     samples_from(plan->rank, region, stop),
+                     from->maps ? pass->ahead : 0};
     Walk walk;
     walk_start(&walk, plan->rank, region, stop, own, from, to);
     do {
@@ -40,6 +39,27 @@ static void run_across(const cr_plan *plan, const Pass *pass, const Span *region
 
 static Span in_samples(const Pass *pass, Span pixels) {
     return (Span){pixels.lo * pass->channels, pixels.hi * pass->channels};
+}
+
+/* The kernel stores whole blocks. A last, short one goes through a buffer. */
+static void run_gathered(const cr_plan *plan, const Pass *pass, Span outputs, const Address *from,
+                         const Address *to) {
+    const Signature s = pass->signature;
+    const Span samples = in_samples(pass, outputs);
+    const int64_t block = 2 * plan->tier->vector_bytes / sum_bytes(s.arithmetic);
+    const int64_t rest = span_length(samples) & (block - 1), whole = samples.hi - rest;
+    pass->gather_rows(&(GatherJob){&pass->gather, pass->shift, {samples.lo, whole}, from, to});
+    if (!rest)
+        return;
+    const int size = type_bytes(s.to);
+    _Alignas(64) char spill[GATHER_ROWS][2 * MAX_VECTOR_BYTES];
+    Address spill_rows[GATHER_ROWS];
+    for (int r = 0; r < GATHER_ROWS; r++)
+        spill_rows[r] = (Address)spill[r] - whole * size;
+    pass->gather_rows(
+        &(GatherJob){&pass->gather, pass->shift, {whole, whole + block}, from, spill_rows});
+    for (int r = 0; r < GATHER_ROWS; r++)
+        memcpy(at(to[r], whole * size), spill[r], rest * size);
 }
 
 /* Chunk by chunk, so that the columns stay in the first-level cache. */
@@ -55,14 +75,14 @@ static void run_transposed(const cr_plan *plan, const Pass *pass, Span outputs, 
     for (Span chunk = {outputs.lo, outputs.lo}; (chunk.lo = chunk.hi) < outputs.hi;) {
         chunk.hi = min_int(chunk.lo + pass->chunk, outputs.hi);
         const Span inputs = inputs_of(pass, chunk);
-        char *const filtered = columns + span_length(inputs) * pixel + 16 * step;
+        char *const filtered = columns + span_length(inputs) * pixel + 32 * step;
         for (int i = 0; i < depth; i++)
             pass->transpose(&(TransposeJob){from + i * per_vector, in_samples(pass, inputs),
                                             columns + i * vector_bytes, step, 0});
         pass->across(&(AcrossJob){pass->duos, pass->shift, chunk,
                                   (Address)columns - inputs.lo * pixel,
                                   (Address)filtered - chunk.lo * pixel, pixel, pixel,
-                                  pass->channels * depth * per_vector});
+                                  pass->channels * depth * per_vector, 0});
         for (int i = 0; i < depth; i++)
             pass->untranspose(&(TransposeJob){to + i * per_vector, in_samples(pass, chunk),
                                               filtered + i * vector_bytes, step, late_shift});
@@ -82,8 +102,7 @@ static void run_along(const cr_plan *plan, const Pass *pass, const Span *region,
         for (int r = rows; r < pass->band; r++) /* A short band does its last row again. */
             sources[r] = sources[r - 1], targets[r] = targets[r - 1];
         if (pass->strategy == GATHERED)
-            pass->gather_rows(&(GatherJob){&pass->gather, pass->shift,
-                                           in_samples(pass, region[own]), sources, targets});
+            run_gathered(plan, pass, region[own], sources, targets);
         else
             run_transposed(plan, pass, region[own], sources, targets, rows, columns);
     }

@@ -58,7 +58,8 @@ static void bound_reads(Pass *pass, const Draft *draft) {
 }
 
 /* Picks the kernels for a pass whose arithmetic is settled, and packs its weights for them. */
-static cr_status equip(cr_plan *plan, Pass *pass, const Setting *setting, const Table *table) {
+static cr_status equip(cr_plan *plan, Arena *temporary, Pass *pass, const Setting *setting,
+                       const Table *table) {
     const cr_tier *tier = plan->tier;
     const Choice choice = choose_strategy(setting, tier);
     Signature s = setting->signature;
@@ -70,13 +71,14 @@ static cr_status equip(cr_plan *plan, Pass *pass, const Setting *setting, const 
     pass->channels = (int64_t)setting->channels;
     pass->grain = 2, pass->band = 1, pass->over_read = tier->vector_bytes;
     bound_reads(pass, setting->draft);
+    pass->ahead = 512;
     plan->cycles += choice.cycles;
 
     if (choice.strategy == GATHERED) {
         Setting converted = *setting;
         converted.signature = s;
         const GatherShape shape = gather_shape(&converted, tier);
-        TRY(pack_gather(&plan->arena, table, &shape, choice.gather, &pass->gather));
+        TRY(pack_gather(&plan->arena, temporary, table, &shape, choice.gather, &pass->gather));
         const int64_t block = 2 * tier->vector_bytes / sum_bytes(s.arithmetic);
         pass->grain = block / min_int(block, pass->channels & -pass->channels);
         pass->band = GATHER_ROWS;
@@ -192,7 +194,8 @@ static cr_status plan_passes(cr_plan *plan, const cr_recipe *recipe, Arena *temp
             setting.signature.arithmetic = fixed[i].arithmetic;
         if (is_8_bit && stepwise)
             setting.signature.from = setting.signature.to = CR_U8;
-        TRY(equip(plan, pass, &setting, is_8_bit ? &fixed[i].table : &drafts[order[i]].table));
+        TRY(equip(plan, temporary, pass, &setting,
+                  is_8_bit ? &fixed[i].table : &drafts[order[i]].table));
         pass->input =
             (Buffer){.type = pass->signature.from, .item_bytes = type_bytes(pass->signature.from)};
         plan->output =
@@ -230,7 +233,7 @@ static cr_status plan_copy(cr_plan *plan, Arena *temporary, Draft *drafts) {
     plan->cycles -= one_by_one;
     plan->output = (Buffer){.type = plan->type, .item_bytes = plan->item_bytes};
     plan->passes[0] = (Pass){.axis = a, .input = plan->output};
-    return equip(plan, &plan->passes[0], &setting, &drafts[a].table);
+    return equip(plan, temporary, &plan->passes[0], &setting, &drafts[a].table);
 }
 
 static cr_status make_plan(cr_plan *plan, const cr_recipe *recipe, Arena *temporary) {

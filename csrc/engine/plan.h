@@ -56,6 +56,7 @@ typedef struct {
     int band;         /* rows that it takes at once */
     int64_t chunk;    /* outputs per transposition */
     size_t over_read; /* bytes after a row that its kernel may read */
+    ptrdiff_t ahead;  /* how far it prefetches the caller's rows */
 
     const Duo *duos;
     Gather gather;

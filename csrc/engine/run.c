@@ -85,9 +85,14 @@ static View buffer_view(const Worker *worker, const Buffer *buffer, const Span *
 
 /* Whether a pass can use a region of the caller's array where it lies. */
 static bool suits(const cr_plan *plan, const Pass *pass, const View *view, const Span *region) {
-    const int needed =
-        pass->strategy == ACROSS ? (int)max_int(pass->axis + 1, plan->row_axis) : pass->axis;
-    return !map_of(view, pass->axis) && dense_from(view, plan->rank, region) <= needed;
+    const int own = pass->axis, dense = dense_from(view, plan->rank, region);
+    if (map_of(view, own))
+        return false;
+    if (pass->strategy == ACROSS)
+        return dense <= max_int(own + 1, plan->row_axis);
+    /* Kernels along rows count from position 0, even if the region is one position long. */
+    return dense <= own && view->strides[own] == samples_from(plan->rank, region, own + 1) *
+                                                     (ptrdiff_t)view->item_bytes;
 }
 
 static bool reads_directly(const Run *run, const Span *outputs, const Span *inputs,

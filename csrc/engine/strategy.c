@@ -22,7 +22,7 @@ static double across_cycles(Signature s, double taps) {
 
 GatherShape gather_shape(const Setting *setting, const cr_tier *tier) {
     return (GatherShape){setting->signature, (int64_t)setting->channels, tier->vector_bytes,
-                         tier->window_bytes, tier->planar_pairs};
+                         tier->window_bytes, tier->planar_pairs,         tier->quads};
 }
 
 static void consider(Choice *best, Choice other) {

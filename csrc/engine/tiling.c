@@ -92,7 +92,8 @@ static cr_status fit_tiles(cr_plan *plan, int p, const int64_t *region, Tiling *
             const int own = plan->axes[a].pass;
             if (desperate && tile_bytes(plan, p, tiling->size) > largest)
                 tiling->grain[a] = own >= 0 && own <= p ? plan->passes[own].grain : 1;
-            while (tile_bytes(plan, p, tiling->size) > (desperate ? largest : CACHED_BYTES) &&
+            while (tile_bytes(plan, p, tiling->size) >
+                       (desperate ? largest : CACHED_BYTES) &&
                    halve(&tiling->size[a], desperate ? 1 : tiling->wanted[a], tiling->grain[a]))
                 ;
         }
@@ -124,7 +125,7 @@ static double column_bytes(const cr_plan *plan, const Pass *pass) {
     if (pass->strategy != TRANSPOSED)
         return 0;
     const int64_t chunk = min_int(pass->chunk, plan->axes[pass->axis].out_length);
-    const double samples = (double)(reach(pass, chunk) + chunk) * (double)pass->channels + 32;
+    const double samples = (double)(reach(pass, chunk) + chunk) * (double)pass->channels + 64;
     return samples * pass->band * type_bytes(work_type(pass->signature.arithmetic)) + LINE;
 }
 

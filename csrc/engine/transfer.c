@@ -112,7 +112,7 @@ static void fill_scaling(const cr_plan *plan, const Walk *walk, int64_t pixel, i
 
 static void run_step(const cr_plan *plan, const Route *route, Step step, const Scaling *scaling,
                      char *to, const char *from, int64_t count) {
-    const cr_tier *tier = plan->tier;
+    const Converters *tier = plan->tier->converters;
     switch (step) {
     case SWAP_IN: tier->swap_bytes((int)plan->item_bytes, to, from, count); break;
     case EXTEND: tier->extend_bits(plan->type, plan->bits, to, from, count); break;
@@ -179,6 +179,6 @@ void round_in_place(const cr_plan *plan, const Span *region, const View *view) {
     do {
         double *samples = (double *)walk.rows[0];
         for (int64_t i = 0; i < count; i++)
-            samples[i] = min_real(max_real(floor(samples[i] + 0.5), least), most);
+            samples[i] = min_real(max_real(round(samples[i]), least), most);
     } while (walk_next(&walk));
 }

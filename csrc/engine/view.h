@@ -23,6 +23,13 @@ INLINE ptrdiff_t offset_of(const View *view, int axis, int64_t position) {
     return (map ? map[position] : position) * view->strides[axis];
 }
 
+INLINE int64_t samples_from(int rank, const Span *region, int axis) {
+    int64_t samples = 1;
+    for (; axis < rank; axis++)
+        samples *= span_length(region[axis]);
+    return samples;
+}
+
 /* The first axis from which on a region is one unbroken run of items. */
 static inline int dense_from(const View *view, int rank, const Span *region) {
     ptrdiff_t run = (ptrdiff_t)view->item_bytes;
@@ -87,7 +94,8 @@ void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *
               const View *from, const View *to);
 bool loads_as_is(const cr_plan *plan, const cr_call *call);
 bool stores_as_is(const cr_plan *plan, const cr_call *call);
-/* Rounds float64 half up and saturates it, in place, as if stored in the input's type. */
+/* Rounds float64 half away from zero and saturates it, in place, as if stored in the input's type.
+ */
 void round_in_place(const cr_plan *plan, const Span *region, const View *view);
 
 #endif

@@ -1,6 +1,9 @@
 /* The steps of a weighted sum that do not depend on where its samples come from. */
+#include "tier.h"
 
-enum { LANES = VECTOR_BYTES / 16 };
+INLINE void prefetch(Address start, int bytes) {
+    UNROLLED for (int i = 0; i < bytes; i += 64) __builtin_prefetch(at(start, i));
+}
 
 /* Bytes as the arithmetic wants them: signed about the midpoint, or unsigned from the lowest. */
 INLINE vec recentre(vec v, cr_type from, cr_type to) {

@@ -22,7 +22,10 @@ typedef enum {
     COPY, /* each output byte is one input byte */
 } Arithmetic;
 
-enum { WIDE_SHIFT = 12 }; /* a wide weight is low + (high << WIDE_SHIFT) */
+enum {
+    MAX_PAIRED_WEIGHT = 0x7f7f, /* so that it also fits two signed bytes */
+    WIDE_SHIFT = 12,            /* a wide weight is low + (high << WIDE_SHIFT) */
+};
 
 INLINE bool is_paired(Arithmetic a) { return a == PAIRED || a == PAIRED_WIDE; }
 INLINE bool is_fixed(Arithmetic a) { return a <= PAIRED_WIDE; }
@@ -75,15 +78,24 @@ typedef struct {
     Address from, to;
     ptrdiff_t from_step, to_step; /* between rows */
     int64_t length;               /* samples in a row; one shorter than a vector is read as one */
+    ptrdiff_t ahead;              /* how far along a row to prefetch, or 0 */
 } AcrossJob;
 
 /* Along rows, by gathering: the elements of a vector are neighbouring outputs of one row.
  *
  * A part serves those elements whose first taps lie in one window of the input (one per lane, if
- * split). It is a vector of byte indices into the window, then a vector of weights for each step.
- * Each step moves the window on by one tap, or two in pairs, so the indices stay the same. */
+ * split). It is a vector of byte indices into the window, then the weights of each step. A step
+ * moves the window on by one tap, a pair or a quad, so the indices stay the same.
+ *
+ * Weights too wide for one multiplication come as several digits, a vector for each, lowest first.
+ * Quads multiply bytes by bytes; their sums are those of pairs, for half of the shuffles. */
 
-enum { GATHER_ROWS = 4 };
+enum { MAX_VECTOR_BYTES = 64, GATHER_ROWS = 4, MAX_DIGITS = 3 };
+
+INLINE int weight_digits(Arithmetic a, bool quads) {
+    return a == COPY ? 0 : 1 + (a == PAIRED_WIDE) + quads;
+}
+INLINE int digit_bits(bool quads) { return quads ? 8 : WIDE_SHIFT; }
 
 typedef struct {
     const int64_t *first_part; /* per vector of sums, and one more; vectors come in twos */
@@ -92,13 +104,17 @@ typedef struct {
     const char *biases;
     ptrdiff_t bias_step; /* per vector of sums; 0 if all are the same */
     int steps, step_bytes;
+    /* Narrowing alternates between the lanes of two vectors. In fixed point, a split table deals
+     * out its elements to match. */
     bool split;
+    bool quads;
+    bool single; /* every vector has one part */
 } Gather;
 
 typedef struct {
     const Gather *gather;
     int shift;
-    Span samples; /* of the output rows; starts on a pair of vectors */
+    Span samples; /* of the output rows, in whole pairs of vectors */
     /* GATHER_ROWS each. Reads reach steps * step_bytes and a window past the last tap. */
     const Address *from, *to;
 } GatherJob;
@@ -107,7 +123,7 @@ typedef struct {
  * that a pass across those vectors filters along the rows. */
 typedef struct {
     const Address *rows; /* as many as a vector has elements of the work type */
-    Span samples;        /* transposing reads and fills a multiple of 16 bytes of each row */
+    Span samples;        /* transposing reads and fills a multiple of 32 bytes of each row */
     char *columns;       /* the first of those samples */
     ptrdiff_t step;
     int shift; /* for int16 on its way back to bytes */
@@ -124,22 +140,25 @@ typedef struct {
     uint64_t pivot;   /* 64-bit integers are this much more than the floats */
 } Conversion;
 
-struct cr_tier {
-    const char *name;
-    int vector_bytes, window_bytes;
-    bool planar_pairs;
-    /* These return NULL for types that they do not take; the engine then converts first. */
-    AcrossKernel (*across)(Signature signature);
-    GatherKernel (*gather)(Signature signature);
-    TransposeKernel (*transpose)(cr_type type);
-    TransposeKernel (*untranspose)(cr_type type);
-
+typedef struct {
     void (*convert)(const Conversion *conversion, char *to, const char *from, int64_t count);
     void (*clamp_integers)(const Conversion *bounds, char *to, const char *from, int64_t count);
     void (*extend_bits)(cr_type type, int bits, char *to, const char *from, int64_t count);
     void (*scale)(cr_type type, char *to, const char *from, int64_t count, const char *gains,
                   const char *offsets);
     void (*swap_bytes)(int item_bytes, char *to, const char *from, int64_t count);
+} Converters;
+
+struct cr_tier {
+    const char *name;
+    int vector_bytes, window_bytes;
+    bool planar_pairs, quads;
+    /* These return NULL for types that they do not take; the engine then converts first. */
+    AcrossKernel (*across)(Signature signature);
+    GatherKernel (*gather)(Signature signature);
+    TransposeKernel (*transpose)(cr_type type);
+    TransposeKernel (*untranspose)(cr_type type);
+    const Converters *converters;
 };
 
 #endif

@@ -5,7 +5,7 @@
 #include "sample.h"
 
 #define TIER_NAME avx2
-enum { VECTOR_BYTES = 32, WINDOW_BYTES = 16 };
+enum { VECTOR_BYTES = 32, WINDOW_BYTES = 16, REGISTERS = 16 };
 
 typedef __m256i vec;
 typedef __m256 vec_f32;
@@ -22,13 +22,14 @@ INLINE vec join_lanes(const char *first, const char *second) {
     return _mm256_inserti128_si256(_mm256_castsi128_si256(load_low(first, 16)),
                                    load_low(second, 16), 1);
 }
-INLINE vec load_lanes(const Address *rows, int step, int64_t offset) {
+INLINE vec load_pieces(const Address *rows, int step, int64_t offset) {
     return join_lanes(at(rows[0], offset), at(rows[step], offset));
 }
-INLINE void store_lanes(const Address *rows, int step, int64_t offset, vec v) {
+INLINE void store_pieces(const Address *rows, int step, int64_t offset, vec v) {
     store_first_half(at(rows[0], offset), v);
     _mm_storeu_si128((void *)at(rows[step], offset), _mm256_extracti128_si256(v, 1));
 }
+INLINE void exchange_lanes(vec *a, vec *b) { (void)a, (void)b; }
 
 INLINE vec load_as_float(cr_type to, cr_type from, const char *p) {
     if (from == to)
@@ -45,9 +46,6 @@ INLINE void store_as_f16(char *p, vec v) {
 }
 
 INLINE vec splat64(uint64_t x) { return _mm256_set1_epi64x((int64_t)x); }
-INLINE vec where_zero(vec v, int bytes) {
-    return bytes == 4 ? _mm256_cmpeq_epi32(v, splat32(0)) : _mm256_cmpeq_epi64(v, splat32(0));
-}
 
 INLINE vec order_narrowed(vec v) { return _mm256_permute4x64_epi64(v, 0xd8); }
 INLINE void order_widened(vec halves[2]) {
@@ -61,6 +59,11 @@ INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
                  : _mm256_broadcastsi128_si256(load_low(at(row, offsets[0]), 16));
 }
 INLINE vec select_bytes(vec window, vec index) { return _mm256_shuffle_epi8(window, index); }
+INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
+    const vec unused = bytes == 4 ? _mm256_cmpeq_epi32(weights, splat32(0))
+                                  : _mm256_cmpeq_epi64(weights, splat32(0));
+    return select_bytes(window, or_bits(index, unused));
+}
 
 INLINE vec shift_right_i32(vec v, int bits) { return _mm256_srav_epi32(v, splat32(bits)); }
 INLINE vec add_gathered_pairs(vec sum, vec x, vec weights) {

@@ -1,13 +1,12 @@
 /* AVX-512 with VBMI and VNNI: four lanes, and one window across all of them. scalar.h says what
  * each primitive means. */
-#ifndef CR_EMULATED_INTRINSICS
 #include <immintrin.h>
-#endif
 
 #include "sample.h"
 
 #define TIER_NAME avx512
-enum { VECTOR_BYTES = 64, WINDOW_BYTES = 64 };
+enum { VECTOR_BYTES = 64, WINDOW_BYTES = 64, REGISTERS = 32 };
+#define QUADS true
 
 typedef __m512i vec;
 typedef __m512 vec_f32;
@@ -20,17 +19,20 @@ INLINE void store_first_half(char *p, vec v) {
     _mm256_storeu_si256((void *)p, _mm512_castsi512_si256(v));
 }
 
-INLINE vec load_lanes(const Address *rows, int step, int64_t offset) {
-    vec v = _mm512_castsi128_si512(load_low(at(rows[0], offset), 16));
-    v = _mm512_inserti32x4(v, load_low(at(rows[step], offset), 16), 1);
-    v = _mm512_inserti32x4(v, load_low(at(rows[2 * step], offset), 16), 2);
-    return _mm512_inserti32x4(v, load_low(at(rows[3 * step], offset), 16), 3);
+INLINE __m256i load_half(const char *p) { return _mm256_loadu_si256((const void *)p); }
+
+INLINE vec load_pieces(const Address *rows, int step, int64_t offset) {
+    return _mm512_inserti64x4(_mm512_castsi256_si512(load_half(at(rows[0], offset))),
+                              load_half(at(rows[step], offset)), 1);
 }
-INLINE void store_lanes(const Address *rows, int step, int64_t offset, vec v) {
-    _mm_storeu_si128((void *)at(rows[0], offset), _mm512_castsi512_si128(v));
-    _mm_storeu_si128((void *)at(rows[step], offset), _mm512_extracti32x4_epi32(v, 1));
-    _mm_storeu_si128((void *)at(rows[2 * step], offset), _mm512_extracti32x4_epi32(v, 2));
-    _mm_storeu_si128((void *)at(rows[3 * step], offset), _mm512_extracti32x4_epi32(v, 3));
+INLINE void store_pieces(const Address *rows, int step, int64_t offset, vec v) {
+    store_first_half(at(rows[0], offset), v);
+    _mm256_storeu_si256((void *)at(rows[step], offset), _mm512_extracti64x4_epi64(v, 1));
+}
+INLINE void exchange_lanes(vec *a, vec *b) {
+    const vec first = _mm512_mask_permutex_epi64(*a, 0xcc, *b, 0x4e);
+    *b = _mm512_mask_permutex_epi64(*b, 0x33, *a, 0x4e);
+    *a = first;
 }
 
 INLINE vec load_as_float(cr_type to, cr_type from, const char *p) {
@@ -44,7 +46,7 @@ INLINE vec load_as_float(cr_type to, cr_type from, const char *p) {
         return (vec)_mm512_cvtepi32_ps(from == CR_U8 ? _mm512_cvtepu8_epi32(x)
                                                      : _mm512_cvtepi8_epi32(x));
     }
-    const __m256i x = _mm256_loadu_si256((const void *)p);
+    const __m256i x = load_half(p);
     if (to == CR_F64)
         return (vec)_mm512_cvtps_pd((__m256)x);
     if (from == CR_F16)
@@ -57,10 +59,6 @@ INLINE void store_as_f16(char *p, vec v) {
 }
 
 INLINE vec splat64(uint64_t x) { return _mm512_set1_epi64((int64_t)x); }
-INLINE vec where_zero(vec v, int bytes) {
-    return bytes == 4 ? _mm512_movm_epi32(_mm512_cmpeq_epi32_mask(v, splat32(0)))
-                      : _mm512_movm_epi64(_mm512_cmpeq_epi64_mask(v, splat32(0)));
-}
 
 INLINE vec order_narrowed(vec v) {
     return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), v);
@@ -78,10 +76,22 @@ INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
 INLINE vec select_bytes(vec window, vec index) {
     return _mm512_maskz_permutexvar_epi8(_mm512_cmple_epi8_mask(splat32(0), index), index, window);
 }
+INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
+    return bytes == 4 ? _mm512_maskz_permutexvar_epi32(_mm512_test_epi32_mask(weights, weights),
+                                                       _mm512_srli_epi32(index, 2), window)
+                      : _mm512_maskz_permutexvar_epi64(_mm512_test_epi64_mask(weights, weights),
+                                                       _mm512_srli_epi64(index, 3), window);
+}
 
 INLINE vec shift_right_i32(vec v, int bits) { return _mm512_srav_epi32(v, splat32(bits)); }
+/* With the intrinsics, GCC keeps each sum in two types and copies between them at every step. */
 INLINE vec add_gathered_pairs(vec sum, vec x, vec weights) {
-    return _mm512_dpwssd_epi32(sum, x, weights);
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(x), "v"(weights));
+    return sum;
+}
+INLINE vec add_gathered_quads(vec sum, vec x, vec weights) {
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(x), "v"(weights));
+    return sum;
 }
 INLINE vec mul_add_float(cr_type type, vec sum, vec a, vec b) {
     return type == CR_F32 ? (vec)_mm512_fmadd_ps(AS_F32(a), AS_F32(b), AS_F32(sum))

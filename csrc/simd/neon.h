@@ -5,7 +5,7 @@
 #include "sample.h"
 
 #define TIER_NAME neon
-enum { VECTOR_BYTES = 16, WINDOW_BYTES = 16, PLANAR_PAIRS = true };
+enum { VECTOR_BYTES = 16, WINDOW_BYTES = 16, REGISTERS = 32, PLANAR_PAIRS = true };
 
 typedef uint8x16_t vec;
 #define AS_I16(v) ((int16x8_t)(v))
@@ -18,14 +18,15 @@ INLINE vec load(const char *p) { return vld1q_u8((const uint8_t *)p); }
 INLINE void store(char *p, vec v) { vst1q_u8((uint8_t *)p, v); }
 INLINE void store_first_half(char *p, vec v) { vst1_u8((uint8_t *)p, vget_low_u8(v)); }
 
-INLINE vec load_lanes(const Address *rows, int step, int64_t offset) {
+INLINE vec load_pieces(const Address *rows, int step, int64_t offset) {
     (void)step;
     return load(at(rows[0], offset));
 }
-INLINE void store_lanes(const Address *rows, int step, int64_t offset, vec v) {
+INLINE void store_pieces(const Address *rows, int step, int64_t offset, vec v) {
     (void)step;
     store(at(rows[0], offset), v);
 }
+INLINE void exchange_lanes(vec *a, vec *b) { (void)a, (void)b; }
 
 INLINE vec load_as_float(cr_type to, cr_type from, const char *p) {
     const int bytes = VECTOR_BYTES / type_bytes(to) * type_bytes(from);
@@ -53,9 +54,6 @@ INLINE vec splat32(uint32_t x) { return (vec)vdupq_n_u32(x); }
 INLINE vec splat64(uint64_t x) { return (vec)vdupq_n_u64(x); }
 INLINE vec xor_bits(vec a, vec b) { return veorq_u8(a, b); }
 INLINE vec or_bits(vec a, vec b) { return vorrq_u8(a, b); }
-INLINE vec where_zero(vec v, int bytes) {
-    return bytes == 4 ? (vec)vceqzq_s32(AS_I32(v)) : (vec)vceqzq_s64(AS_I64(v));
-}
 
 INLINE vec zip(vec a, vec b, int bytes, int half) {
     switch (bytes) {
@@ -83,6 +81,11 @@ INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
     return load(at(row, offsets[0]));
 }
 INLINE vec select_bytes(vec window, vec index) { return vqtbl1q_u8(window, index); }
+INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
+    const vec unused =
+        bytes == 4 ? (vec)vceqzq_s32(AS_I32(weights)) : (vec)vceqzq_s64(AS_I64(weights));
+    return select_bytes(window, or_bits(index, unused));
+}
 
 INLINE vec add_i32(vec a, vec b) { return (vec)vaddq_u32((uint32x4_t)a, (uint32x4_t)b); }
 INLINE vec shift_left_i32(vec v, int bits) { return (vec)((uint32x4_t)v << bits); }

@@ -8,8 +8,9 @@
 enum {
     VECTOR_BYTES = 16,
     WINDOW_BYTES = 16, /* how far select_bytes reaches */
-    PLANAR_PAIRS =
-        false, /* add_gathered_pairs takes (a0 b0 a1 b1 ...), not (a0 a1 ... b0 b1 ...) */
+    REGISTERS = 16,
+    /* Whether add_gathered_pairs takes (a0 a1 ... b0 b1 ...) rather than (a0 b0 a1 b1 ...). */
+    PLANAR_PAIRS = false,
 };
 
 typedef union {
@@ -40,12 +41,12 @@ INLINE vec load(const char *p) {
 INLINE void store(char *p, vec v) { memcpy(p, &v, sizeof v); }
 INLINE void store_first_half(char *p, vec v) { memcpy(p, &v, sizeof v / 2); }
 
-/* Lane k comes from, or goes to, rows[k * step] + offset. */
-INLINE vec load_lanes(const Address *rows, int step, int64_t offset) {
+/* Piece k comes from, or goes to, rows[k * step] + offset. A vector of several lanes has two. */
+INLINE vec load_pieces(const Address *rows, int step, int64_t offset) {
     (void)step;
     return load(at(rows[0], offset));
 }
-INLINE void store_lanes(const Address *rows, int step, int64_t offset, vec v) {
+INLINE void store_pieces(const Address *rows, int step, int64_t offset, vec v) {
     (void)step;
     store(at(rows[0], offset), v);
 }
@@ -69,11 +70,6 @@ INLINE vec splat64(uint64_t x) { RETURN_EACH(u64, x); }
 INLINE vec xor_bits(vec a, vec b) { RETURN_EACH(u64, a.u64[i] ^ b.u64[i]); }
 INLINE vec or_bits(vec a, vec b) { RETURN_EACH(u64, a.u64[i] | b.u64[i]); }
 
-/* All ones in each element, of 4 or 8 bytes, that has no bit set. */
-INLINE vec where_zero(vec v, int bytes) {
-    RETURN_EACH(u32, (bytes == 4 ? v.u32[i] : v.u64[i / 2]) ? 0 : UINT32_MAX);
-}
-
 /* Rearranging. */
 
 /* a0 b0 a1 b1 ... from the first (0) or second (1) half of each lane. */
@@ -94,6 +90,9 @@ INLINE vec narrow_i16(vec a, vec b) {
     RETURN_EACH(i8, (int8_t)clamp_int(i < 8 ? a.i16[i] : b.i16[i - 8], INT8_MIN, INT8_MAX));
 }
 
+/* With four lanes, a's odd ones change places with b's even ones. Otherwise nothing happens. */
+INLINE void exchange_lanes(vec *a, vec *b) { (void)a, (void)b; }
+
 /* Widening and narrowing within lanes shuffle a row. These put it back in order. */
 INLINE vec order_narrowed(vec v) { return v; }
 INLINE void order_widened(vec halves[2]) { (void)halves; }
@@ -107,6 +106,12 @@ INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
 /* Byte i becomes byte index[i] of its window, or 0 if that index has its top bit set. */
 INLINE vec select_bytes(vec window, vec index) {
     RETURN_EACH(u8, index.i8[i] < 0 ? 0 : window.u8[index.u8[i]]);
+}
+
+/* The same for whole elements of 4 or 8 bytes, which become 0 where their weight has no bit set. */
+INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
+    const vec x = select_bytes(window, index);
+    RETURN_EACH(u32, (bytes == 4 ? weights.u32[i] : weights.u64[i / 2]) ? x.u32[i] : 0);
 }
 
 /* Integer arithmetic. Sums wrap around. */
@@ -140,6 +145,9 @@ INLINE vec add_gathered_pairs(vec sum, vec x, vec w) {
     RETURN_EACH(u32, sum.u32[i] + (uint32_t)(x.i16[2 * i] * w.i16[2 * i] +
                                              x.i16[2 * i + 1] * w.i16[2 * i + 1]));
 }
+
+/* A tier that defines QUADS also has add_gathered_quads: each sum gains four products of an
+ * unsigned byte and a signed one. */
 
 /* Floating point, of type CR_F32 or CR_F64. */
 

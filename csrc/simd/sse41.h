@@ -4,7 +4,7 @@
 #include "sample.h"
 
 #define TIER_NAME sse41
-enum { VECTOR_BYTES = 16, WINDOW_BYTES = 16 };
+enum { VECTOR_BYTES = 16, WINDOW_BYTES = 16, REGISTERS = 16 };
 
 typedef __m128i vec;
 typedef __m128 vec_f32;
@@ -15,14 +15,15 @@ typedef __m128d vec_f64;
 
 INLINE void store_first_half(char *p, vec v) { _mm_storel_epi64((void *)p, v); }
 
-INLINE vec load_lanes(const Address *rows, int step, int64_t offset) {
+INLINE vec load_pieces(const Address *rows, int step, int64_t offset) {
     (void)step;
     return load(at(rows[0], offset));
 }
-INLINE void store_lanes(const Address *rows, int step, int64_t offset, vec v) {
+INLINE void store_pieces(const Address *rows, int step, int64_t offset, vec v) {
     (void)step;
     store(at(rows[0], offset), v);
 }
+INLINE void exchange_lanes(vec *a, vec *b) { (void)a, (void)b; }
 
 INLINE vec load_as_float(cr_type to, cr_type from, const char *p) {
     const vec x = load_low(p, VECTOR_BYTES / type_bytes(to) * type_bytes(from));
@@ -45,9 +46,6 @@ INLINE void store_as_f16(char *p, vec v) {
 }
 
 INLINE vec splat64(uint64_t x) { return _mm_set1_epi64x((int64_t)x); }
-INLINE vec where_zero(vec v, int bytes) {
-    return bytes == 4 ? _mm_cmpeq_epi32(v, splat32(0)) : _mm_cmpeq_epi64(v, splat32(0));
-}
 
 INLINE vec order_narrowed(vec v) { return v; }
 INLINE void order_widened(vec halves[2]) { (void)halves; }
@@ -57,6 +55,11 @@ INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
     return load(at(row, offsets[0]));
 }
 INLINE vec select_bytes(vec window, vec index) { return _mm_shuffle_epi8(window, index); }
+INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
+    const vec unused =
+        bytes == 4 ? _mm_cmpeq_epi32(weights, splat32(0)) : _mm_cmpeq_epi64(weights, splat32(0));
+    return select_bytes(window, or_bits(index, unused));
+}
 
 INLINE vec shift_right_i32(vec v, int bits) { return _mm_sra_epi32(v, _mm_cvtsi32_si128(bits)); }
 INLINE vec add_gathered_pairs(vec sum, vec x, vec weights) {

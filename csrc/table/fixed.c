@@ -4,8 +4,7 @@
 
 #define MAX_ERROR 0.45      /* before the last rounding, whatever the input */
 #define MAX_DEVIATION 0.016 /* its standard deviation on noise: six of these are below 0.1 */
-#define MAX_ROUNDING 0.1 /* what all ROUNDED passes together may lose if every product errs alike  \
-                          */
+#define MAX_ROUNDING 0.1    /* what all ROUNDED passes may lose if every product errs alike */
 #define NOISE_VARIANCE (256.0 * 256 / 12)
 
 enum { MIDPOINT = 128, MAX_FRACTION_BITS = 7, MAX_WEIGHT_BITS = 22, MIN_ROUNDED_BITS = 14 };
@@ -101,7 +100,7 @@ static cr_status convert_pass(Arena *arena, FixedPass *pass, const FixedPass *ne
     const int64_t next_taps = next ? widest_row(&next->table) : 0;
     const int room =
         bits_within(amplitude, INT16_MAX, MAX_FRACTION_BITS - (next_taps > 64) - (next_taps > 192));
-    const int weight_room = bits_within(most.weight, INT16_MAX - 1, MAX_WEIGHT_BITS);
+    const int weight_room = bits_within(most.weight, MAX_PAIRED_WEIGHT - 1, MAX_WEIGHT_BITS);
 
     const int loaded_bits = from_bytes ? 8 : signal->bits;
     const int rounded_bits = (int)min_int(room, weight_room + loaded_bits - 15);
@@ -180,7 +179,7 @@ static int int16_bits(double largest) {
 cr_status stepwise_fixed_point(FixedPass *pass, cr_stepwise rule) {
     const Table *table = &pass->table;
     const double largest = largest_weight(table->rows, table->length);
-    if (!(largest <= 2))
+    if (!(largest <= 1.99))
         return CR_BAD_WEIGHTS;
     /* Rows with fewer bits than the pass are scaled up, which changes no result. */
     const int shift = rule == CR_STEPS_AXIS ? int16_bits(largest) : MAX_WEIGHT_BITS;
@@ -192,7 +191,7 @@ cr_status stepwise_fixed_point(FixedPass *pass, cr_stepwise rule) {
                 (double)(int64_t)(row->weights[k] * unit + copysign(0.5, row->weights[k])) * rest;
         row->bias = nearest_even((row->bias + 0.5 - MIDPOINT) * (double)(1 << shift));
     }
-    pass->arithmetic = shift <= int16_bits(largest) ? PAIRED : PAIRED_WIDE;
+    pass->arithmetic = ldexp(largest, shift) <= MAX_PAIRED_WEIGHT ? PAIRED : PAIRED_WIDE;
     pass->shift = shift;
     return CR_OK;
 }

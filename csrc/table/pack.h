@@ -12,18 +12,18 @@ typedef struct {
     Signature signature;
     int64_t channels;
     int vector_bytes, window_bytes;
-    bool planar_pairs;
+    bool planar_pairs, quads;
 } GatherShape;
 
 typedef struct {
     double parts; /* per vector, on a sample of the table; infinite if a step outgrows the window */
     int steps;
-    bool split;
+    bool split, quads;
 } GatherSize;
 
 GatherSize size_gather(const Table *table, int64_t widest, const GatherShape *shape);
-cr_status pack_gather(Arena *arena, const Table *table, const GatherShape *shape, GatherSize size,
-                      Gather *gather);
+cr_status pack_gather(Arena *arena, Arena *temporary, const Table *table, const GatherShape *shape,
+                      GatherSize size, Gather *gather);
 
 /* Shared by the two layouts. */
 

@@ -1,202 +1,288 @@
 /* The layout for the gathering pass along rows (see Gather). */
 #include "pack.h"
 
-enum { MAX_ELEMENTS = 64, MAX_WINDOWS = 4, NO_BYTE = 0x80, SAMPLED_VECTORS = 7 };
+enum { MAX_ELEMENTS = 64, MAX_WINDOWS = 2, NO_BYTE = 0x80, SAMPLED_VECTORS = 6 };
 
-/* How the vectors of one gather are cut up. */
+/* How the vectors of one gather are cut up. A group is the elements that one window may serve. */
 typedef struct {
     int elements, windows;        /* per vector */
+    int served;                   /* elements in a group */
+    bool dealt, planar;           /* see Gather.split and PLANAR_PAIRS */
     int sample_bytes, slot_bytes; /* of an input sample, in the row and once gathered */
     int taps;                     /* per step */
-    int64_t tap_bytes;            /* between an output's taps */
+    int64_t channels, tap_bytes;  /* between an output's taps */
     int64_t slack;                /* how far into a window an element's first tap may lie */
 } Geometry;
 
-static Geometry geometry(const GatherShape *shape, bool split) {
+static Geometry geometry(const GatherShape *shape, bool split, bool quads) {
     const Arithmetic arithmetic = shape->signature.arithmetic;
-    const int sample_bytes = type_bytes(shape->signature.from),
-              taps = is_paired(arithmetic) ? 2 : 1;
+    const int sample_bytes = type_bytes(shape->signature.from);
+    const int taps = quads ? 4 : is_paired(arithmetic) ? 2 : 1;
+    const int elements = shape->vector_bytes / sum_bytes(arithmetic), windows = split ? 2 : 1;
     const int64_t tap_bytes = shape->channels * sample_bytes;
     return (Geometry){
-        .elements = shape->vector_bytes / sum_bytes(arithmetic),
-        .windows = split ? shape->vector_bytes / shape->window_bytes : 1,
+        .elements = elements,
+        .windows = windows,
+        .served = elements / windows,
+        .dealt = split && is_fixed(arithmetic),
+        .planar = shape->planar_pairs && taps == 2,
         .sample_bytes = sample_bytes,
         .slot_bytes = sum_bytes(arithmetic) / taps,
         .taps = taps,
+        .channels = shape->channels,
         .tap_bytes = tap_bytes,
         .slack = shape->window_bytes - sample_bytes - (taps - 1) * tap_bytes,
     };
 }
 
-/* Walks the elements of the output row. Past its end it repeats the last. */
-typedef struct {
-    int64_t output, channel;
-} Cursor;
+/* The group of the output row that one window of a vector serves. */
+INLINE int64_t group_of(const Geometry *g, int64_t vector, int window) {
+    return g->dealt ? (vector & ~1) * 2 + window * 2 + (vector & 1) : vector * g->windows + window;
+}
 
-/* One vector's elements, sorted into parts. */
-typedef struct {
-    int parts;
-    int64_t outputs[MAX_ELEMENTS], offsets[MAX_ELEMENTS];
-    uint8_t part[MAX_ELEMENTS];
-    int64_t windows[MAX_ELEMENTS][MAX_WINDOWS];
-} Vector;
-
-static void sort_vector(const Table *table, int64_t channels, const Geometry *g, Cursor *cursor,
-                        Vector *v) {
-    for (int e = 0; e < g->elements; e++) {
-        v->outputs[e] = cursor->output;
-        v->offsets[e] =
-            table->rows[cursor->output].start * g->tap_bytes + cursor->channel * g->sample_bytes;
-        if (cursor->channel + 1 < channels)
-            cursor->channel++;
-        else if (cursor->output + 1 < table->length)
-            *cursor = (Cursor){cursor->output + 1, 0};
+/* The byte offsets of the first taps of some elements, and their outputs. Past the end of the row,
+ * the last element repeats. */
+static void list_elements(const Table *table, const Geometry *g, int64_t first, int64_t count,
+                          int64_t *restrict offsets, int32_t *restrict outputs) {
+    const int64_t channels = g->channels, real = min_int(count, table->length * channels - first);
+    int64_t e = 0;
+    for (int64_t output = first / channels, channel = first % channels; e < real;
+         output++, channel = 0) {
+        const int64_t start = table->rows[output].start * g->tap_bytes;
+        for (; channel < channels && e < real; channel++, e++)
+            offsets[e] = start + channel * g->sample_bytes, outputs[e] = (int32_t)output;
     }
-    const int served = g->elements / g->windows;
-    int counts[MAX_WINDOWS];
-    v->parts = 0;
+    for (; e < count; e++)
+        offsets[e] = offsets[e - 1], outputs[e] = outputs[e - 1];
+}
+
+/* Each window of a group starts at the lowest offset that the ones before it do not reach. */
+static int cover(const Geometry *g, const int64_t *offsets, int64_t *starts) {
+    int64_t start = offsets[0], highest = offsets[0];
+    for (int e = 1; e < g->served; e++)
+        start = min_int(start, offsets[e]), highest = max_int(highest, offsets[e]);
+    for (int count = 1;; count++) {
+        const int64_t reached = (starts[count - 1] = start) + g->slack;
+        if (reached >= highest)
+            return count;
+        start = highest;
+        for (int e = 0; e < g->served; e++)
+            start = offsets[e] > reached ? min_int(start, offsets[e]) : start;
+    }
+}
+
+/* Covers each group of a vector, and returns its number of parts. */
+static int cover_vector(const Geometry *g, const int64_t *offsets, int64_t vector,
+                        int64_t starts[MAX_WINDOWS][MAX_ELEMENTS]) {
+    int counts[MAX_WINDOWS], parts = 0;
     for (int w = 0; w < g->windows; w++) {
-        /* Each window starts at the lowest offset that the ones before it do not reach. */
-        int part = 0;
-        for (int64_t reached = -1, left = served; left; part++) {
-            int64_t start = INT64_MAX;
-            for (int e = w * served; e < (w + 1) * served; e++)
-                start = v->offsets[e] > reached ? min_int(start, v->offsets[e]) : start;
-            reached = start + g->slack;
-            for (int e = w * served; e < (w + 1) * served; e++)
-                if (v->offsets[e] >= start && v->offsets[e] <= reached)
-                    v->part[e] = (uint8_t)part, left--;
-            v->windows[part][w] = start;
-        }
-        counts[w] = part;
-        v->parts = (int)max_int(v->parts, part);
+        counts[w] = cover(g, offsets + group_of(g, vector, w) * g->served, starts[w]);
+        parts = (int)max_int(parts, counts[w]);
     }
     for (int w = 0; w < g->windows; w++)
-        for (int part = counts[w]; part < v->parts; part++)
-            v->windows[part][w] = v->windows[0][w];
+        for (int part = counts[w]; part < parts; part++)
+            starts[w][part] = starts[w][part - 1];
+    return parts;
 }
 
-static double sample_parts(const Table *table, const GatherShape *shape, bool split) {
-    const Geometry g = geometry(shape, split);
-    const int64_t middle = table->length * shape->channels / 2 / g.elements;
-    const int64_t first = max_int(middle - SAMPLED_VECTORS / 2, 0) * g.elements;
-    const int count = (int)clamp_int(2 * middle, 1, SAMPLED_VECTORS);
-    Cursor cursor = {first / shape->channels, first % shape->channels};
-    Vector v;
-    int parts = 0;
-    for (int i = 0; i < count; i++) {
-        sort_vector(table, shape->channels, &g, &cursor, &v);
-        parts += v.parts;
-    }
-    return (double)parts / count;
-}
-
-GatherSize size_gather(const Table *table, int64_t widest, const GatherShape *shape) {
-    const Geometry g = geometry(shape, false);
-    GatherSize size = {INFINITY, (int)divide_up(widest, g.taps),
-                       shape->window_bytes < shape->vector_bytes};
+static GatherSize sample_size(const Table *table, int64_t widest, const GatherShape *shape,
+                              bool split, bool quads) {
+    const Geometry g = geometry(shape, split, quads);
+    GatherSize size = {INFINITY, (int)divide_up(widest, g.taps), split, quads};
     if (g.slack < 0)
         return size;
-    size.parts = sample_parts(table, shape, size.split);
-    if (size.split && size.parts == 1 && sample_parts(table, shape, false) == 1)
-        size.split = false;
+    const int64_t vectors = round_up(divide_up(table->length * g.channels, g.elements), 2);
+    const int count = (int)min_int(vectors, SAMPLED_VECTORS);
+    int64_t offsets[SAMPLED_VECTORS * MAX_ELEMENTS], starts[MAX_WINDOWS][MAX_ELEMENTS];
+    int32_t outputs[SAMPLED_VECTORS * MAX_ELEMENTS];
+    list_elements(table, &g, (vectors - count) / 2 * g.elements, count * g.elements, offsets,
+                  outputs);
+    int parts = 0;
+    for (int i = 0; i < count; i++)
+        parts += cover_vector(&g, offsets, i, starts);
+    size.parts = (double)parts / count;
     return size;
 }
 
-/* Where tap `tap` of an element's step lies in the gathered vector, and so does its weight. */
-INLINE int slot(const Geometry *g, bool planar, int element, int tap) {
-    return (planar ? tap * g->elements + element : element * g->taps + tap) * g->slot_bytes;
+GatherSize size_gather(const Table *table, int64_t widest, const GatherShape *shape) {
+    const Signature s = shape->signature;
+    if (shape->window_bytes < shape->vector_bytes) {
+        const GatherSize split = sample_size(table, widest, shape, true, false);
+        if (split.parts > 1)
+            return split;
+        const GatherSize whole = sample_size(table, widest, shape, false, false);
+        return whole.parts == 1 ? whole : split;
+    }
+    const bool may_quad = shape->quads && is_paired(s.arithmetic) && is_byte(s.from) && widest > 2;
+    GatherSize quads = {.parts = INFINITY, .steps = 1};
+    if (may_quad && (quads = sample_size(table, widest, shape, false, true)).parts == 1)
+        return quads;
+    const GatherSize pairs = sample_size(table, widest, shape, false, false);
+    return 1.3 * quads.parts * quads.steps < pairs.parts * pairs.steps ? quads : pairs;
 }
 
-INLINE void fill_element(Arithmetic arithmetic, const GatherShape *shape, const Geometry *g, int e,
-                         const Row *row, int64_t position, char *record) {
-    const bool planar = shape->planar_pairs;
-    for (int tap = 0; tap < (is_paired(arithmetic) ? 2 : 1); tap++)
-        for (int byte = 0; byte < g->sample_bytes; byte++)
-            record[slot(g, planar, e, tap) + byte] = (char)(position + tap * g->tap_bytes + byte);
-    char *const first = record + slot(g, planar, e, 0), *const second =
-                                                            record + slot(g, planar, e, 1);
-    const int pitch = shape->vector_bytes;
-    int64_t offset = pitch;
-    for (int64_t k = 0; arithmetic != COPY && k < row->count; k += is_paired(arithmetic) ? 2 : 1) {
-        const Weight w = encode_weight(arithmetic, row->weights[k],
-                                       k + 1 < row->count ? row->weights[k + 1] : 0);
-        if (!is_paired(arithmetic)) {
-            memcpy(first + offset, &w, g->slot_bytes);
-            offset += pitch;
+/* Writes an output's weights as an element holds them: one for each digit of each step. */
+INLINE void encode_row(Arithmetic arithmetic, bool quads, int steps, const Row *row, char *to) {
+    const int size = sum_bytes(arithmetic), digits = weight_digits(arithmetic, quads);
+    const int64_t last = row->count - 1;
+    for (int64_t step = 0; step < steps; step++, to += digits * size) {
+        const int taps = quads ? 4 : is_paired(arithmetic) ? 2 : 1;
+        double weights[4] = {0};
+        UNROLLED for (int t = 0; t < taps; t++) {
+            const int64_t k = step * taps + t;
+            weights[t] = row->weights[min_int(k, last)] * (k <= last);
+        }
+        if (!quads) {
+            const Weight w = encode_weight(arithmetic, weights[0], weights[1]);
+            memcpy(to, &w, digits * size);
             continue;
         }
-        for (int half = 0; half < (arithmetic == PAIRED_WIDE ? 4 : 2); half += 2, offset += pitch) {
-            memcpy(first + offset, &w.i16[half], 2);
-            memcpy(second + offset, &w.i16[half + 1], 2);
+        UNROLLED for (int t = 0; t < taps; t++) {
+            /* With half of its range added to each digit, none borrows from the next. */
+            const uint32_t raised = ((uint32_t)(int32_t)weights[t] + 0x808080) ^ 0x808080;
+            UNROLLED for (int d = 0; d < digits; d++) to[d * size + t] = (char)(raised >> 8 * d);
         }
     }
 }
 
-static cr_status pack_biases(Arena *arena, const Table *table, const GatherShape *shape,
-                             int64_t vectors, Gather *gather) {
-    const Arithmetic arithmetic = shape->signature.arithmetic;
+static void encode_rows(const Table *table, Arithmetic arithmetic, GatherSize size, int64_t pitch,
+                        char *to) {
+    for (const Row *row = table->rows; row < table->rows + table->length; row++, to += pitch)
+        if (arithmetic == PAIRED && size.quads)
+            encode_row(PAIRED, true, size.steps, row, to);
+        else if (arithmetic == PAIRED)
+            encode_row(PAIRED, false, size.steps, row, to);
+        else if (arithmetic == FLOAT32)
+            encode_row(FLOAT32, false, size.steps, row, to);
+        else
+            encode_row(arithmetic, size.quads, size.steps, row, to);
+}
+
+/* Puts element e in a vector. */
+INLINE void place(int size, bool planar, int vector_bytes, char *vector, int e, const char *from) {
+    if (planar) {
+        memcpy(vector + 2 * e, from, 2);
+        memcpy(vector + 2 * e + vector_bytes / 2, from + 2, 2);
+    } else {
+        memcpy(vector + e * size, from, size);
+    }
+}
+
+/* All that the elements of a row need. */
+typedef struct {
+    const int64_t *offsets;
+    const int32_t *outputs;
+    const char *weights; /* of each output */
+    int weight_vectors;
+} Elements;
+
+INLINE void fill_vector(int size, bool planar, const Geometry *g, const Elements *all,
+                        int64_t vector, const int64_t *windows, char *records) {
+    const int vector_bytes = g->elements * size, weight_vectors = all->weight_vectors;
+    const int64_t slack = g->slack;
+    /* An element's index is its place in the window, added to each byte that is gathered. */
+    uint8_t bytes[2][8] = {{0}};
+    for (int i = 0; i < size; i++) {
+        const bool used = i % g->slot_bytes < g->sample_bytes;
+        bytes[0][i] = used ? i / g->slot_bytes * g->tap_bytes + i % g->slot_bytes : NO_BYTE;
+        bytes[1][i] = used;
+    }
+    uint64_t pattern, ones;
+    memcpy(&pattern, bytes[0], 8), memcpy(&ones, bytes[1], 8);
+
+    for (int w = 0, e = 0; w < g->windows; w++)
+        for (int64_t i = group_of(g, vector, w) * g->served, stop = i + g->served; i < stop;
+             i++, e++) {
+            const int64_t *window = windows + w;
+            char *record = records;
+            for (; all->offsets[i] - *window > slack; window += g->windows)
+                record += (1 + weight_vectors) * vector_bytes;
+            const uint64_t index = pattern + ones * (uint64_t)(all->offsets[i] - *window);
+            place(size, planar, vector_bytes, record, e, (const char *)&index);
+            const char *weights = all->weights + (int64_t)all->outputs[i] * weight_vectors * size;
+            for (int k = 0; k < weight_vectors; k++)
+                place(size, planar, vector_bytes, record += vector_bytes, e, weights + k * size);
+        }
+}
+
+static cr_status pack_biases(Arena *arena, const Table *table, Arithmetic arithmetic,
+                             const Geometry *g, const int32_t *outputs, int64_t vectors,
+                             Gather *gather) {
     bool uniform = true;
     for (int64_t o = 1; o < table->length; o++)
         uniform &= table->rows[o].bias == table->rows[0].bias;
     const int size = sum_bytes(arithmetic);
-    const int64_t count = (uniform ? 1 : vectors) * shape->vector_bytes / size;
     char *biases;
-    TAKE(arena, biases, count * size);
-    for (int64_t e = 0; e < count; e++) {
-        const int64_t output = uniform ? 0 : min_int(e / shape->channels, table->length - 1);
-        const Weight bias = encode_bias(arithmetic, table->rows[output].bias);
-        memcpy(biases + e * size, &bias, size);
-    }
+    TAKE(arena, biases, (uniform ? 1 : vectors) * g->elements * size);
     gather->biases = biases;
-    gather->bias_step = uniform ? 0 : shape->vector_bytes;
+    gather->bias_step = uniform ? 0 : g->elements * size;
+    for (int64_t vector = 0; vector < (uniform ? 1 : vectors); vector++)
+        for (int w = 0; w < g->windows; w++)
+            for (int e = 0; e < g->served; e++, biases += size) {
+                const Row *row = &table->rows[outputs[group_of(g, vector, w) * g->served + e]];
+                const Weight bias = encode_bias(arithmetic, row->bias);
+                memcpy(biases, &bias, size);
+            }
     return CR_OK;
 }
 
-cr_status pack_gather(Arena *arena, const Table *table, const GatherShape *shape, GatherSize size,
-                      Gather *gather) {
+cr_status pack_gather(Arena *arena, Arena *temporary, const Table *table, const GatherShape *shape,
+                      GatherSize size, Gather *gather) {
     const Arithmetic arithmetic = shape->signature.arithmetic;
-    const Geometry g = geometry(shape, size.split);
-    const int64_t vectors = round_up(divide_up(table->length * shape->channels, g.elements), 2);
-    const int weight_vectors = arithmetic == COPY ? 0 : arithmetic == PAIRED_WIDE ? 2 : 1;
-    const int64_t record_bytes = (1 + (int64_t)size.steps * weight_vectors) * shape->vector_bytes;
-    int64_t *first_part, *windows;
-    char *records;
-    Vector v;
+    const Geometry g = geometry(shape, size.split, size.quads);
+    const int64_t vectors = round_up(divide_up(table->length * g.channels, g.elements), 2);
+    const int element_bytes = sum_bytes(arithmetic);
+    const int weight_vectors = size.steps * weight_digits(arithmetic, size.quads);
+    const int64_t record_bytes = (1 + (int64_t)weight_vectors) * shape->vector_bytes;
+    int64_t *offsets, *first_part, *windows, starts[MAX_WINDOWS][MAX_ELEMENTS];
+    int32_t *outputs;
+    char *weights, *records;
+
+    TAKE(temporary, offsets, vectors * g.elements);
+    TAKE(temporary, outputs, vectors * g.elements);
+    TAKE(temporary, weights, table->length * weight_vectors * element_bytes + 1);
+    list_elements(table, &g, 0, vectors * g.elements, offsets, outputs);
+    if (weight_vectors)
+        encode_rows(table, arithmetic, size, weight_vectors * element_bytes, weights);
 
     TAKE(arena, first_part, vectors + 1);
     first_part[0] = 0;
-    Cursor cursor = {0, 0};
-    for (int64_t i = 0; i < vectors; i++) {
-        sort_vector(table, shape->channels, &g, &cursor, &v);
-        first_part[i + 1] = first_part[i] + v.parts;
-    }
-    TAKE(arena, windows, first_part[vectors] * g.windows);
-    TAKE(arena, records, first_part[vectors] * record_bytes);
-    memset(records, 0, first_part[vectors] * record_bytes);
+    for (int64_t i = 0; i < vectors; i++)
+        first_part[i + 1] = first_part[i] + cover_vector(&g, offsets, i, starts);
+    const int64_t parts = first_part[vectors];
+    TAKE(arena, windows, parts * g.windows);
+    TAKE(arena, records, parts * record_bytes);
     *gather = (Gather){
-        first_part, windows, records, NULL, 0, size.steps, (int)(g.taps * g.tap_bytes), size.split};
+        .first_part = first_part,
+        .windows = windows,
+        .parts = records,
+        .biases = records,
+        .steps = size.steps,
+        .step_bytes = (int)(g.taps * g.tap_bytes),
+        .split = size.split,
+        .quads = size.quads,
+        .single = parts == vectors,
+    };
 
-    cursor = (Cursor){0, 0};
-    const int served = g.elements / g.windows;
+    const Elements all = {offsets, outputs, weights, weight_vectors};
     for (int64_t i = 0; i < vectors; i++) {
-        sort_vector(table, shape->channels, &g, &cursor, &v);
-        for (int part = 0; part < v.parts; part++) {
-            memset(records + part * record_bytes, NO_BYTE, shape->vector_bytes);
+        const int count = cover_vector(&g, offsets, i, starts);
+        for (int part = 0; part < count; part++) {
             for (int w = 0; w < g.windows; w++)
-                *windows++ = v.windows[part][w];
-        }
-        for (int w = 0, e = 0; w < g.windows; w++)
-            for (; e < (w + 1) * served; e++) {
-                const Row *row = &table->rows[v.outputs[e]];
-                const int64_t position = v.offsets[e] - v.windows[v.part[e]][w];
-                char *record = records + v.part[e] * record_bytes;
-                if (arithmetic == PAIRED)
-                    fill_element(PAIRED, shape, &g, e, row, position, record);
-                else
-                    fill_element(arithmetic, shape, &g, e, row, position, record);
+                windows[part * g.windows + w] = starts[w][part];
+            if (count > 1) { /* Each part leaves some elements to the others. */
+                memset(records + part * record_bytes, 0, record_bytes);
+                memset(records + part * record_bytes, NO_BYTE, shape->vector_bytes);
             }
-        records += v.parts * record_bytes;
+        }
+        if (element_bytes == 4 && !g.planar)
+            fill_vector(4, false, &g, &all, i, windows, records);
+        else if (element_bytes == 1)
+            fill_vector(1, false, &g, &all, i, windows, records);
+        else
+            fill_vector(element_bytes, g.planar, &g, &all, i, windows, records);
+        windows += count * g.windows, records += count * record_bytes;
     }
-    return arithmetic == COPY ? CR_OK : pack_biases(arena, table, shape, vectors, gather);
+    return weight_vectors ? pack_biases(arena, table, arithmetic, &g, outputs, vectors, gather)
+                          : CR_OK;
 }

@@ -17,7 +17,7 @@ _KNOWN = ("avx512", "avx2", "sse41", "neon", "scalar", "reference", "cuda")
 _FORCED = os.environ.get("CYRESAMPLE_BACKEND") or None
 
 try:
-    from . import _engine
+    import cyresample._engine as _engine
 except ImportError as error:
     warnings.warn(
         f"cyresample's compiled extension cannot be loaded ({error}); "

@@ -61,7 +61,11 @@ class Program:
         return self._engine.describe()
 
     def _run_objects(
-        self, array: NDArray[Any], out: NDArray[Any] | None, threads: int, clamp: object
+        self,
+        array: NDArray[Any],
+        out: NDArray[Any] | None,
+        threads: int,
+        clamp: tuple[float, float] | None,
     ) -> NDArray[Any]:
         positions = np.arange(array.size).reshape(array.shape)
         return np.take(array, self._engine.run(positions, None, threads, None), out=out)
@@ -114,7 +118,7 @@ def check_out(
     if not out.flags.forc and _overlaps_itself(out):
         raise ValueError("out has elements that overlap each other")
     try:
-        shared = np.shares_memory(out, array, max_work=10_000)  # type: ignore[call-overload]
+        shared = np.shares_memory(out, array, max_work=10_000)  # type: ignore[arg-type]
     except np.exceptions.TooHardError:
         shared = True
     if shared:

@@ -1,5 +1,6 @@
 /* Sample by sample: the work of the load and store stages. These are plain loops, which the
  * compiler vectorises for each tier. */
+#include "tier.h"
 
 /* NaN stays NaN. */
 #define CLAMP(x, low, high) ((x) < (low) ? (low) : (x) > (high) ? (high) : (x))
@@ -98,10 +99,11 @@ INLINE void convert_type(cr_type type, const Conversion *c, char *to, const char
         convert_between(CR_F64, type, c, to, from, count);
 }
 
+/* clang-format off */
 #define INTEGER_TYPES(X)                                                                           \
-    X(CR_U8, uint8_t)                                                                              \
-    X(CR_I8, int8_t) X(CR_U16, uint16_t) X(CR_I16, int16_t) X(CR_U32, uint32_t) X(CR_I32, int32_t) \
-        X(CR_U64, uint64_t) X(CR_I64, int64_t)
+    X(CR_U8, uint8_t) X(CR_I8, int8_t) X(CR_U16, uint16_t) X(CR_I16, int16_t)                      \
+    X(CR_U32, uint32_t) X(CR_I32, int32_t) X(CR_U64, uint64_t) X(CR_I64, int64_t)
+/* clang-format on */
 #define CONVERT_CASE(type, T)                                                                      \
     case type: convert_type(type, c, to, from, count); break;
 
@@ -171,3 +173,5 @@ static void swap_bytes(int item_bytes, char *to, const char *from, int64_t count
     store(rest, select_bytes(load(rest), index));
     memcpy(to + whole, rest, bytes - whole);
 }
+
+const Converters TIERED(converters) = {convert, clamp_integers, extend_bits, scale, swap_bytes};

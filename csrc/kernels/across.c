@@ -1,6 +1,7 @@
 /* The pass across rows. It is blind to channels: one weight serves a whole vector. */
+#include "arithmetic.h"
 
-enum { MAX_SUMS = 4 }; /* vectors per output; two outputs fill half of the registers */
+enum { MAX_SUMS = REGISTERS / 4 }; /* vectors per output; two outputs fill half of the registers */
 
 /* The fewest vectors of sums that whole vectors of input and output give. */
 INLINE int fewest_sums(Signature s) {
@@ -26,9 +27,9 @@ INLINE void load_tap(Signature s, int count, const char *row, const char *partne
                        i % 2);
         else if (s.from == CR_I16 && i % 2 == 0)
             pair_words(load(row + offset), load(partner + offset), x + i);
-        else if (i == 0)
-            pair_bytes(recentre(load(row), s.from, CR_U8), recentre(load(partner), s.from, CR_U8),
-                       x);
+        else if (i % 4 == 0)
+            pair_bytes(recentre(load(row + offset), s.from, CR_U8),
+                       recentre(load(partner + offset), s.from, CR_U8), x + i);
     }
 }
 
@@ -51,10 +52,16 @@ INLINE void add_tap(Arithmetic arithmetic, int count, vec *sums, const vec *x,
 
 /* Adds taps [tap, end) to the sums of either output or both. */
 INLINE void add_taps(Signature s, int count, const Tap *tap, const Tap *end, Address base,
-                     ptrdiff_t step, vec *first, vec *second) {
+                     ptrdiff_t step, ptrdiff_t ahead, vec *first, vec *second) {
+    const int bytes = count * VECTOR_BYTES / sum_bytes(s.arithmetic) * type_bytes(s.from);
     for (; tap != end; tap++) {
+        const Address row = base + tap->row * step, partner = base + tap->partner * step;
         vec x[MAX_SUMS];
-        load_tap(s, count, at(base, tap->row * step), at(base, tap->partner * step), x);
+        if (ahead) {
+            prefetch(row + ahead, bytes);
+            prefetch(partner + ahead, is_paired(s.arithmetic) ? bytes : 0);
+        }
+        load_tap(s, count, at(row, 0), at(partner, 0), x);
         if (first)
             add_tap(s.arithmetic, count, first, x, &tap->weights[0]);
         if (second)
@@ -87,6 +94,7 @@ INLINE void sweep(Signature s, int count, const AcrossJob *job, int64_t start, i
     const int width = count * VECTOR_BYTES / sum_bytes(s.arithmetic);
     const bool ragged = count == fewest_sums(s) && stop < width;
     const AcrossJob j = *job; /* a copy that the stores cannot alias */
+    const ptrdiff_t ahead = count == MAX_SUMS ? j.ahead : 0;
     char spill[2][MAX_SUMS * VECTOR_BYTES];
 
     for (int64_t output = j.outputs.lo; output < j.outputs.hi; output += 2) {
@@ -106,12 +114,12 @@ INLINE void sweep(Signature s, int count, const AcrossJob *job, int64_t start, i
                 first[k] = splat_weight(s.arithmetic, &duo->biases[0]);
                 second[k] = splat_weight(s.arithmetic, &duo->biases[1]);
             }
-            add_taps(s, count, taps, shared, base, j.from_step, first, NULL);
-            add_taps(s, count, shared, second_only, base, j.from_step, first, second);
+            add_taps(s, count, taps, shared, base, j.from_step, 0, first, NULL);
+            add_taps(s, count, shared, second_only, base, j.from_step, ahead, first, second);
             store_sums(s, count, first, j.shift, ragged ? spill[0] : to);
             if (!both)
                 continue;
-            add_taps(s, count, second_only, end, base, j.from_step, NULL, second);
+            add_taps(s, count, second_only, end, base, j.from_step, ahead, NULL, second);
             store_sums(s, count, second, j.shift, ragged ? spill[1] : to + j.to_step);
         }
         for (int k = 0; ragged && k < 1 + both; k++)
@@ -125,11 +133,14 @@ INLINE void across(Signature s, const AcrossJob *job) {
     for (int64_t done = 0; done < job->length;) {
         const int64_t left = job->length - done, fit = job->length / per_sum / fewest * fewest;
         const int64_t needed = round_up(divide_up(left, per_sum), fewest);
-        const int count = (int)clamp_int(min_int(needed, fit), fewest, MAX_SUMS);
+        const int64_t most = clamp_int(min_int(needed, fit), fewest, MAX_SUMS);
+        const int count = most == MAX_SUMS ? MAX_SUMS : (int)min_int(most, 4);
         const int64_t width = count * per_sum;
         const int64_t start = left < width ? max_int(job->length - width, 0) : done;
         done = left < width ? job->length : done + left / width * width;
-        if (count == 4)
+        if (count == MAX_SUMS)
+            sweep(s, MAX_SUMS, job, start, done);
+        else if (count == 4)
             sweep(s, 4, job, start, done);
         else if (count == 2 && fewest <= 2)
             sweep(s, 2, job, start, done);
@@ -159,7 +170,7 @@ INLINE void across(Signature s, const AcrossJob *job) {
 
 ACROSS_SIGNATURES(DEFINE_VARIANT)
 
-static AcrossKernel find_across(Signature s) {
+AcrossKernel TIERED(find_across)(Signature s) {
     switch (SIGNATURE_KEY(s.arithmetic, s.from, s.to)) {
         ACROSS_SIGNATURES(RETURN_VARIANT)
     default: return NULL;

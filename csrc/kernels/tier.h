@@ -1,0 +1,21 @@
+/* Each file of kernels is compiled once per instruction set. TIER_HEADER names that set's
+ * primitives, and the functions below get its name as a suffix. */
+#include "kernels.h"
+
+#include TIER_HEADER
+
+#ifndef QUADS
+#define QUADS false
+#endif
+
+enum { LANES = VECTOR_BYTES / 16 };
+
+#define TIERED(name) JOIN(name##_, TIER_NAME)
+#define JOIN(a, b) JOIN_EXPANDED(a, b)
+#define JOIN_EXPANDED(a, b) a##b
+
+AcrossKernel TIERED(find_across)(Signature signature);
+GatherKernel TIERED(find_gather)(Signature signature);
+TransposeKernel TIERED(find_transpose)(cr_type type);
+TransposeKernel TIERED(find_untranspose)(cr_type type);
+extern const Converters TIERED(converters);
