@@ -52,7 +52,7 @@ def _torch(job: Job, options: Options, last: bool = False, backward: bool = Fals
     if backward:
         gradient = torch.rand(job.out_shape, generator=torch.Generator().manual_seed(0))
         grad = functools.partial(torch.autograd.grad, retain_graph=True)
-        calls = [lambda y=call(): grad(y, tensor, gradient)[0] for call in calls]
+        calls = [lambda y=y: grad(y, tensor, gradient)[0] for y in [call() for call in calls]]
     return _Pair(*calls, 0 if job.dtype == "uint8" else 1e-4)
 
 
@@ -132,7 +132,9 @@ def _per_channel(job: Job, options: Options) -> _Pair:
 _GROUPS = [
     _Group("NCHW", _TORCH.name, 2, _torch, _TENSORS),
     _Group("NHWC", _TORCH.name, 2, functools.partial(_torch, last=True), _TENSORS),
-    _Group("backward", _TORCH.name, 4, functools.partial(_torch, backward=True), [_DOUBLED, _SHRUNK]),
+    _Group(
+        "backward", _TORCH.name, 4, functools.partial(_torch, backward=True), [_DOUBLED, _SHRUNK]
+    ),
     _Group(
         "cv2", _OPENCV.name, 2, _opencv,
         [

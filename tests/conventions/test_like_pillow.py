@@ -100,20 +100,28 @@ def test_opaque_and_nearly_opaque_images(mode):
     assert_same(image, ((17, 45),))
 
 
+@pytest.mark.parametrize("mode", [*BYTE_MODES, "I", "I;16", "I;16B", "F"])
+def test_images_that_are_read_in_place(mode):
+    assert_same(picture(mode, (231, 190)), ((50, 40), Image.Resampling.NEAREST))
+
+
 def test_an_image_in_several_blocks_of_memory():
     image = picture("L", (2100, 2100)).convert("RGB")
     assert_same(image, ((50, 40), Image.Resampling.BOX))
+    assert_same(image, ((50, 40), Image.Resampling.LANCZOS, (5, 1900.5, 300, 2050)))
 
 
 def test_a_mapped_image_and_one_that_is_not_yet_loaded():
-    mapped = Image.fromarray(noise((20, 30), "u1"))
+    mapped = Image.fromarray(noise((200, 300), "u1"))
     assert_same(mapped, ((9, 8),))
+    assert_same(Image.frombuffer("L", (290, 200), mapped.tobytes(), "raw", "L", 300, -1), ((9, 8),))
     mapped.save(file := io.BytesIO(), "png")
     assert_same(Image.open(file), ([9, 8],))
 
 
-def test_the_result_is_an_ordinary_image():
-    image = picture("RGB", (20, 20)).quantize(7)
+@pytest.mark.parametrize("mode", ["L", "P"])
+def test_the_result_is_an_ordinary_image(mode):
+    image = picture("RGB", (20, 20)).convert(mode, palette=Image.Palette.ADAPTIVE)
     image.info["dpi"] = (72, 72)
     result = pillow.resize(image, np.array([9, 8]))
     assert result == image.resize((9, 8))  # The palette and the info too.

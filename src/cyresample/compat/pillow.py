@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from operator import index
 from typing import Any
 
-import numpy as np
-import PIL
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -16,6 +14,7 @@ from .._kernel import KERNELS
 from .._memo import prepared
 from .._program import Program
 from .._request import Request, interpret
+from ._pillow_memory import PIXELS, VERSION, to_array, to_image
 
 __all__ = ["resize"]
 
@@ -23,29 +22,12 @@ _Size = tuple[int, int]
 _Box = tuple[float, float, float, float]
 
 _pillow_resize: Any = Image.Image.resize
-_core: Any = Image.core  # type: ignore[attr-defined]
-
-_VERSION = tuple(map(int, PIL.__version__.split(".")[:2]))
-_LIKE = PILLOW if _VERSION >= (13,) else PILLOW12 if _VERSION >= (12, 2) else EARLY_PILLOW
+_LIKE = PILLOW if VERSION >= (13,) else PILLOW12 if VERSION >= (12, 2) else EARLY_PILLOW
 _RADII = {method.name: (method.kernel or KERNELS[method.name]).radius for method in _LIKE.methods}
 _KERNELS: dict[int | None, str] = {None: "cubic"} | {
     int(member): member.name.lower().removeprefix("bi") for member in Image.Resampling
 }
 
-#: How Pillow stores a pixel of each mode. Two or three bands take four bytes too.
-_PIXELS = {
-    mode: np.dtype(pixel)
-    for pixel, modes in {
-        "u1": "1 L P",
-        "4u1": "LA La PA RGB RGBA RGBa RGBX CMYK YCbCr LAB HSV",
-        "<u2": "I;16 I;16L",
-        ">u2": "I;16B",
-        "=u2": "I;16N",
-        "i4": "I",
-        "f4": "F",
-    }.items()
-    for mode in modes.split()
-}
 _PREMULTIPLIED = {"LA": "La", "RGBA": "RGBa"}
 
 
@@ -92,13 +74,13 @@ def resize(
     size, kernel, box = checked
     mode = image.mode
     if kernel == "nearest" or mode in ("1", "P"):
-        return _resized(image, _pixels(image, size, "nearest", box), size, "nearest", box)
+        return _resized(image, size, "nearest", box)
     if mode not in _PREMULTIPLIED:
         return _filtered(image, size, kernel, box, reducing_gap)
-    if reducing_gap is None or _VERSION < (13,):  # Earlier versions ignore it for these modes.
-        reducing_gap, pixels = None, _pixels(image)
-        if pixels.view("<u4").min() >= 0xFF000000:  # Opaque.
-            return _resized(image, pixels, size, kernel, box)
+    if reducing_gap is None or VERSION < (13,):  # Earlier versions ignore it for these modes.
+        reducing_gap, pixels = None, to_array(image, 0, image.height)
+        if pixels[0, 0, 3] == 255 and pixels.view("<u4").min() >= 0xFF000000:  # Opaque.
+            return _resized(image, size, kernel, box, pixels)
     weighted = image.convert(_PREMULTIPLIED[mode])
     return _filtered(weighted, size, kernel, box, reducing_gap).convert(mode)
 
@@ -120,7 +102,7 @@ def _checked(
         valid = valid and (reducing_gap is None or reducing_gap >= 1)
     except (TypeError, ValueError, KeyError):
         return None
-    valid = valid and 0 < width < 2**31 and 0 < height < 2**31 and image.mode in _PIXELS
+    valid = valid and 0 < width < 2**31 and 0 < height < 2**31 and image.mode in PIXELS
     return (size, kernel, box) if valid and (size != (columns, rows) or box != whole) else None
 
 
@@ -128,22 +110,15 @@ def _filtered(
     image: Image.Image, size: _Size, kernel: str, box: _Box, reducing_gap: float | None
 ) -> Image.Image:
     if reducing_gap is not None:
-        steps = [(box[i + 2] - box[i]) / size[i] for i in (0, 1)]
-        across, down = (int(step / reducing_gap) or 1 for step in steps)
-        if across > 1 or down > 1:
-            (left, right), (upper, lower) = (
-                _widened(box[i], box[i + 2], (_RADII[kernel] - 0.5) * steps[i], image.size[i])
-                for i in (0, 1)
-            )
-            image = Image.Image.reduce(image, (across, down), (left, upper, right, lower))
-            x0, y0, x1, y1 = box
-            box = (
-                (x0 - left) / across,
-                (y0 - upper) / down,
-                (x1 - left) / across,
-                (y1 - upper) / down,
-            )
-    return _resized(image, _pixels(image, size, kernel, box), size, kernel, box)
+        x0, y0, x1, y1 = box
+        steps = (x1 - x0) / size[0], (y1 - y0) / size[1]
+        fx, fy = (int(step / reducing_gap) or 1 for step in steps)
+        if fx > 1 or fy > 1:
+            left, right = _widened(x0, x1, (_RADII[kernel] - 0.5) * steps[0], image.width)
+            upper, lower = _widened(y0, y1, (_RADII[kernel] - 0.5) * steps[1], image.height)
+            image = Image.Image.reduce(image, (fx, fy), (left, upper, right, lower))
+            box = (x0 - left) / fx, (y0 - upper) / fy, (x1 - left) / fx, (y1 - upper) / fy
+    return _resized(image, size, kernel, box)
 
 
 def _widened(start: float, stop: float, margin: float, length: int) -> tuple[int, int]:
@@ -151,48 +126,23 @@ def _widened(start: float, stop: float, margin: float, length: int) -> tuple[int
 
 
 def _resized(
-    image: Image.Image, pixels: NDArray[Any], size: _Size, kernel: str, box: _Box
+    image: Image.Image, size: _Size, kernel: str, box: _Box, pixels: NDArray[Any] | None = None
 ) -> Image.Image:
-    result = prepared(_compile, pixels.shape, pixels.dtype, size, kernel, box)(pixels)
-    mapped = _mapped(result.astype(pixels.dtype, copy=False), image.mode)
-    # A copy is an ordinary image, which owns its memory and may be changed.
-    if image.mode not in ("1", "P", "PA"):
-        return image._new(mapped.copy())
-    with_palette = image.im.crop((0, 0, *size))
-    with_palette.paste(mapped, (0, 0, *size))
-    return image._new(with_palette)
+    job = prepared(_Job, image.mode, image.size, size, kernel, box)
+    return to_image(job.program(to_array(image, *job.rows) if pixels is None else pixels), image)
 
 
-def _compile(
-    shape: tuple[int, ...], dtype: np.dtype[Any], size: _Size, kernel: str, box: _Box
-) -> Program:
-    spans = None
-    if box != (0, 0, shape[1], shape[0]):
-        spans = tuple((single(box[i]), min(single(box[i + 2]), shape[1 - i])) for i in (1, 0))
-    request = Request(len(shape), dtype, size[::-1], kernel=kernel, like=_LIKE, box=spans)
-    return Program(interpret(request).recipe(shape), None)
-
-
-def _pixels(
-    image: Image.Image, size: _Size | None = None, kernel: str = "", box: _Box | None = None
-) -> NDArray[Any]:
-    """The image in Pillow's own layout. Rows that the given resize does not read are not set.
-
-    Pasting copies rows whole, at the speed of memory. ``numpy.asarray`` repacks every pixel and
-    copies twice, and Pillow's Arrow export does not take large or memory-mapped images.
-    """
-    columns, rows = image.size
-    pixels = np.empty((rows, columns), _PIXELS[image.mode])
-    upper, lower = 0, rows
-    if size and box and box[3] - box[1] < rows:
+class _Job:
+    def __init__(self, mode: str, source: _Size, size: _Size, kernel: str, box: _Box) -> None:
+        (columns, rows), pixel = source, PIXELS[mode]
+        spans = None
+        if box != (0, 0, columns, rows):
+            left, upper, right, lower = map(single, box)
+            spans = (upper, lower), (left, right)
+        shape = rows, columns, *pixel.shape
+        request = Request(len(shape), pixel.base, size[::-1], kernel=kernel, like=_LIKE, box=spans)
+        self.program = Program(interpret(request).recipe(shape), None)
+        self.nbytes = self.program.nbytes
         reach = _RADII[kernel] * max((box[3] - box[1]) / size[1], 1)
-        upper, lower = _widened(box[1], box[3], reach + 1, rows)
-    _mapped(pixels[upper:lower], image.mode).paste(image.im, (0, -upper, columns, rows - upper))
-    return pixels
-
-
-def _mapped(pixels: NDArray[Any], mode: str) -> Any:
-    """A core image on the array's memory, as ``Image.frombuffer`` makes for a few modes."""
-    rows, columns = pixels.shape[:2]
-    layout = "L" if mode == "1" else mode, pixels.nbytes // rows, 1
-    return _core.map_buffer(pixels, (columns, rows), "raw", 0, layout)
+        #: The rows that the program reads.
+        self.rows = _widened(box[1], box[3], reach + 1, rows)
