@@ -1,6 +1,6 @@
 """Finding what a call compiled the last time it had these arguments."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ _Arguments = TypeVarTuple("_Arguments")
 _Prepared = TypeVar("_Prepared", bound=_Sized)
 
 _CONTAINERS = frozenset([tuple, list, np.ndarray])
+_PLAIN = frozenset([type(None), bool, int, float, str])
 
 
 def prepared(build: Callable[[*_Arguments], _Prepared], *arguments: *_Arguments) -> _Prepared:
@@ -32,7 +33,7 @@ def prepared(build: Callable[[*_Arguments], _Prepared], *arguments: *_Arguments)
         job = cache.get(key)
     if job is None:
         job = build(*arguments)
-        if key is not None:
+        if key is not None and is_lasting(arguments):
             cache.put(key, job, job.nbytes)
     return job
 
@@ -45,6 +46,19 @@ def as_key(values: tuple[Any, ...]) -> tuple[Any, ...] | None:
     except TypeError:
         return None
     return key
+
+
+def is_lasting(values: Iterable[Any]) -> bool:
+    """Whether values will mean the same next time. Tensors and iterators hash by identity."""
+    for value in values:
+        if isinstance(value, tuple | list):
+            if not is_lasting(value):
+                return False
+        elif type(value) not in _PLAIN and not isinstance(value, np.generic | np.ndarray):
+            kind = type(value)
+            if hasattr(kind, "__array__") or hasattr(kind, "__next__"):
+                return False
+    return True
 
 
 def _frozen(values: Any) -> tuple[Any, ...]:

@@ -14,7 +14,7 @@ from .._arguments import one_of
 from .._conventions import CONVENTIONS, OWN, Convention
 from .._geometry import GRIDS, Axis, Line, lay_grid
 from .._kernel import KERNELS, Kernel
-from .._memo import as_key
+from .._memo import as_key, is_lasting
 from .._program import Cache, native
 from .._recipe import BORDERS, Recipe, Stage, quickly
 from . import _axes, _values
@@ -83,8 +83,10 @@ class Options:
         self._source, self._target = source, target
         self._values = cval, scaling, _values.bits_within(bits, source)
         self._most_items = sys.maxsize // max(target.itemsize, 1)
-        #: False for the caller's own function, which may give other weights next time.
-        self.repeatable = not callable(getattr(request.kernel, "function", None))
+        #: False if the same arguments, such as the caller's own function, may differ next time.
+        self.repeatable = is_lasting(request) and not callable(
+            getattr(request.kernel, "function", None)
+        )
 
     def recipe(self, shape: tuple[int, ...]) -> Recipe:
         if 0 in shape:

@@ -1,6 +1,7 @@
 """The options that have one entry per resized axis."""
 
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ def resized_axes(name: str, value: Any, axes: Any, rank: int) -> list[int]:
     """The axes that the argument `name` is for."""
     if not rank:
         raise ValueError("array has no axes to resize")
+    if isinstance(value, Iterator):
+        raise TypeError(f"{name} must be a number or a sequence, not the iterator {value!r}")
     if axes is None:
         given = entries(value)
         if given is not None and len(given) > rank:
