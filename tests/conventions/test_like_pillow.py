@@ -91,6 +91,13 @@ def test_larger_and_very_tall_images(resample):
         assert_same(picture("RGB", sides), (size, resample))
 
 
+@pytest.mark.parametrize("resample", FILTERS, ids=lambda member: member.name)
+def test_weights_that_round_on_a_tie(resample):
+    """One unit in a weight's 22nd bit changes about one pixel in 30,000."""
+    for source, length in (183, 768), (437, 768), (100, 384), (480, 224), (300, 100):
+        assert_same(picture("L", (source, 2000)), ((length, 2000), resample))
+
+
 @pytest.mark.parametrize("mode", ["LA", "RGBA"])
 def test_opaque_and_nearly_opaque_images(mode):
     image = picture(mode, (40, 30))

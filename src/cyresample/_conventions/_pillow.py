@@ -1,7 +1,6 @@
 """Pillow's ``Image.resize``."""
 
 import dataclasses
-import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -9,22 +8,46 @@ from numpy.typing import NDArray
 
 from .._geometry import Axis
 from .._kernel import Kernel
-from .._recipe import Stage
+from .._recipe import Stage, Taps
 from ._own import rounded_length
 from ._record import Convention, Method, Style, last_axis_first
-from ._stages import Reals, counted, mean_of_runs, pick_below, running_sum, single, weigh_at
+from ._stages import Reals, counted, pick_below, running_sum, single, weigh_at
+
+_Weights = NDArray[np.float64]
+
+# Filters whose values must be Pillow's to the last bit, or whose edge or centre is not ours.
 
 
-def _magic_kernel(sharpening: Sequence[float]) -> Kernel:
-    """Costella's Magic Kernel Sharp: a quadratic B-spline, convolved with a few taps."""
-    reach = len(sharpening) // 2
+def _box(x: _Weights) -> _Weights:
+    return np.where((x > -0.5) & (x <= 0.5), 1.0, 0.0)
 
-    def weigh(distances: NDArray[np.float64]) -> NDArray[np.float64]:
-        x = np.abs(distances[:, np.newaxis] - np.arange(-reach, reach + 1))
-        spline = np.where(x < 0.5, 0.75 - x * x, np.minimum(x - 1.5, 0) ** 2 / 2)
-        return np.asarray((spline * sharpening).sum(axis=1))
 
-    return Kernel(weigh, reach + 1.5)
+def _hamming(x: _Weights) -> _Weights:
+    windowed = np.sinc(x) * (single(0.54) + single(0.46) * np.cos(np.pi * x))
+    return np.where(x == 0, 1.0, np.where(np.abs(x) < 1, windowed, 0.0))
+
+
+def _in_pieces(x: _Weights, *pieces: _Weights) -> _Weights:
+    """Each piece serves the distances nearest to its index."""
+    return np.select([x < index + 0.5 for index in range(len(pieces))], pieces)
+
+
+def _mks2013(distances: _Weights) -> _Weights:
+    """John Costella's Magic Kernel Sharp, of that year."""
+    x = np.abs(distances)
+    return _in_pieces(x, 17 / 16 - 7 / 4 * x**2, (1 - x) * (7 / 4 - x), -((x - 2.5) ** 2) / 8)
+
+
+def _mks2021(distances: _Weights) -> _Weights:
+    x = np.abs(distances)
+    return _in_pieces(
+        x,
+        577 / 576 - 239 / 144 * x**2,
+        35 / 36 * (x - 1) * (x - 239 / 140),
+        1 / 6 * (x - 2) * (65 / 24 - x),
+        1 / 36 * (x - 3) * (x - 15 / 4),
+        -1 / 288 * (x - 4.5) ** 2,
+    )
 
 
 def _start_and_step(axis: Axis) -> tuple[float, float]:
@@ -53,20 +76,22 @@ def _filter(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
     # The Magic Kernels would blur an axis that Pillow leaves alone.
     if step == 1 and (axis.length == axis.source or all(map(_only_crops, axes))):
         return pick_below(axis, centres)
-    if style.kernel.function == "box":
-        return _box(axis, centres, max(step, 1.0))
+    if callable(style.kernel.function):
+        return _tabulated(axis, style.kernel, centres[:, np.newaxis], max(step, 1.0))
     return weigh_at(axis, style, centres - 0.5, step)
 
 
-def _box(axis: Axis, centres: Reals, width: float) -> Stage:
-    """Rounding decides about a sample on the filter's edge, once in the bounds and once within."""
-    centres = centres[:, np.newaxis]
-    starts = np.maximum(centres - width / 2 + 0.5, 0).astype(np.int64)
-    stops = np.minimum(centres + width / 2 + 0.5, axis.source).astype(np.int64)
-    inputs = starts + np.arange(math.ceil(width) + 1)
-    distances = (inputs - centres + 0.5) * (1 / width)
-    inside = (inputs < stops) & (distances > -0.5) & (distances <= 0.5)
-    return mean_of_runs(axis, starts[:, 0], inside)
+def _tabulated(axis: Axis, kernel: Kernel, centres: Reals, width: float) -> Stage:
+    """Rounding decides about a sample on a filter's edge, in the bounds and again in the filter."""
+    assert callable(kernel.function)
+    reach = kernel.radius * width
+    starts = np.maximum(centres - reach + 0.5, 0).astype(np.int64)
+    stops = np.minimum(centres + reach + 0.5, axis.source).astype(np.int64)
+    inputs = starts + np.arange((stops - starts).max(initial=1))
+    weights = np.where(inputs < stops, kernel.function((inputs - centres + 0.5) * (1 / width)), 0)
+    totals = weights.cumsum(axis=1)[:, -1:]  # In order, unlike `sum`.
+    weights = weights / np.where(totals, totals, 1)
+    return Taps(axis.source, axis.length, starts[:, 0], weights, "edge")
 
 
 def _order_of_13(axes: Sequence[Axis]) -> Iterable[int]:
@@ -86,15 +111,12 @@ def _filters(**kernels: Kernel | None) -> list[Method]:
     ]
 
 
-_HAMMING = Kernel.hamming(single(0.54), single(0.46))
-_MKS2013 = _magic_kernel([-1 / 4, 3 / 2, -1 / 4])
-_MKS2021 = _magic_kernel([tap / 144 for tap in (-1, 6, -35, 204, -35, 6, -1)])
-
 PILLOW12 = Convention(
     "pillow12",
     (
         Method("nearest", _nearest, borders=("renormalize",)),
-        *_filters(box=None, linear=None, hamming=_HAMMING, cubic=None, lanczos=None),
+        *_filters(linear=None, cubic=None, lanczos=None),
+        *_filters(box=Kernel(_box, 0.5), hamming=Kernel(_hamming, 1)),
     ),
     length=rounded_length,
     has_box=True,
@@ -105,7 +127,10 @@ PILLOW12 = Convention(
 PILLOW = dataclasses.replace(
     PILLOW12,
     name="pillow",
-    methods=(*PILLOW12.methods, *_filters(mks2013=_MKS2013, mks2021=_MKS2021)),
+    methods=(
+        *PILLOW12.methods,
+        *_filters(mks2013=Kernel(_mks2013, 2.5), mks2021=Kernel(_mks2021, 4.5)),
+    ),
     order=_order_of_13,
 )
 

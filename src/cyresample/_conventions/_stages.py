@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from .._geometry import Axis
 from .._kernel import KERNELS
-from .._recipe import Sampling, Stage, Taps
+from .._recipe import Sampling, Stage
 from ._record import Style
 
 Reals = NDArray[np.floating[Any]]
@@ -63,12 +63,6 @@ def pick_below(axis: Axis, positions: Reals) -> Stage:
     """The input at or below each position."""
     indices = np.floor(positions, dtype=np.float64)
     return Sampling(axis.source, axis.length, KERNELS["nearest"], "edge", 0, 1, 1, 1, indices)
-
-
-def mean_of_runs(axis: Axis, starts: NDArray[np.int64], inside: NDArray[np.bool_]) -> Stage:
-    """Equal weights for the inputs that `inside` marks, counting from each output's start."""
-    weights = inside / np.maximum(inside.sum(axis=1, keepdims=True), 1)
-    return Taps(axis.source, axis.length, starts, weights, "edge")
 
 
 # Rules for a scale.

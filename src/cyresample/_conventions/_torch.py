@@ -6,12 +6,11 @@ import numpy as np
 
 from .._geometry import GRIDS, Axis
 from .._kernel import Kernel
-from .._recipe import Stage
+from .._recipe import Stage, Taps
 from ._record import Convention, Method, Style
 from ._stages import (
     counted,
     floored_length,
-    mean_of_runs,
     pick_below,
     single,
     singles,
@@ -30,8 +29,9 @@ def _whole_cells(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
     """Adaptive average pooling: every input that an output touches has the same weight."""
     edges = np.arange(axis.length + 1) * axis.source
     starts = edges[:-1] // axis.length
-    counts = -(-edges[1:] // axis.length) - starts
-    return mean_of_runs(axis, starts, np.arange(counts.max()) < counts[:, np.newaxis])
+    counts = (-(-edges[1:] // axis.length) - starts)[:, np.newaxis]
+    weights = (np.arange(counts.max()) < counts) / counts
+    return Taps(axis.source, axis.length, starts, weights, "edge")
 
 
 def _torch_nearest(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
