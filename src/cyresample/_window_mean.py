@@ -116,7 +116,7 @@ def _prepare(
         strict=True,
     ):
         stages[axis] = (_slide(shape[axis], taps, step, spacing, *pads, border),)
-    value = _values.border_value(cval, target) if border == "constant" else 0.0
+    value = _values.border_value(border, cval, target)
     program = Program(Recipe(shape, source, target, tuple(stages), value), backend)
     return _Job(program, _values.store_bounds(clamp, 0, target), program.nbytes)
 

@@ -50,7 +50,7 @@ def _torch_filter(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
     if style.dtype.kind in "iu" or style.dtype.char in "dD":
         positions = stepped(axis, style.grid, step)
     elif style.antialias and style.grid == "centers":
-        positions = singles(counted(axis, 0.5) * single(step)) - np.float64(0.5)
+        positions = singles(counted(axis, 0.5) * single(step)).astype(np.float64) - 0.5
     else:
         positions = singles(stepped(axis, style.grid, single(step)))
     return weigh_at(axis, style, positions, step)

@@ -49,44 +49,47 @@ class Options:
         if (request.size is None) == (request.scale is None):
             raise TypeError("give either size or scale")
         self._name = "size" if request.scale is None else "scale"
-        wanted = getattr(request, self._name)
         #: The resized axes, in the caller's order.
-        self.axes = _axes.resized_axes(self._name, wanted, request.axes, request.rank)
-        count = len(self.axes)
-
-        convention = self._convention = _convention(request)
-        self._method, self._style = convention.choose(
-            *_style_options(request, convention), count, native(request.source)
+        self.axes = _axes.resized_axes(
+            self._name, getattr(request, self._name), request.axes, request.rank
         )
-        targets: list[Any] = (
-            _axes.positive_lengths("size", wanted, count)
+        self._indices = sorted(self.axes)
+        self._convention = _convention(request)
+        self._method, self._style = self._convention.choose(
+            *_style_options(request, self._convention), len(self.axes), native(request.source)
+        )
+        self._read_extents(request)
+        self._read_values(request)
+        own_function = callable(getattr(request.kernel, "function", None))
+        #: Whether these arguments will mean the same next time, so that a result may be kept.
+        self.repeatable = not own_function and is_lasting(request)
+
+    def _read_extents(self, request: Request) -> None:
+        count = len(self.axes)
+        wanted: list[Any] = (
+            _axes.positive_lengths("size", request.size, count)
             if request.scale is None
-            else _axes.positive_scales(wanted, count)
+            else _axes.positive_scales(request.scale, count)
         )
         boxes = [None] * count if request.box is None else _axes.boxes(request.box, count)
-        self._entries = sorted(zip(self.axes, targets, boxes, strict=True))
-        self._indices = sorted(self.axes)
+        self._entries = sorted(zip(self.axes, wanted, boxes, strict=True))
 
+    def _read_values(self, request: Request) -> None:
         only_picks = self._style.kernel.function == "nearest"
         source, target = _values.types(request.source, request.dtype, only_picks)
-        constant = self._style.border == "constant"
-        cval = _values.border_value(request.cval, target) if constant else 0.0
-        scaling, self._channels = _values.requantization(
+        self._source, self._target = source, target
+        self._most_items = sys.maxsize // max(target.itemsize, 1)
+        self._cval = _values.border_value(self._style.border, request.cval, target)
+        self._scaling, self._channels = _values.requantization(
             request.quantization, request.out_quantization, source, target, request.rank, self.axes
         )
         bits = _values.sample_bits(request.bits, source, target)
+        self._bits = _values.bits_within(bits, source)
         self.clamp = _values.store_bounds(request.clamp, bits, target)
-        self._stepwise = (
-            source == target and source.char in convention.stepwise_types
-            and scaling is _values.UNSCALED and self._method.stepwise
-        ) or None  # fmt: skip
-        self._source, self._target = source, target
-        self._values = cval, scaling, _values.bits_within(bits, source)
-        self._most_items = sys.maxsize // max(target.itemsize, 1)
-        #: False if the same arguments, such as the caller's own function, may differ next time.
-        self.repeatable = is_lasting(request) and not callable(
-            getattr(request.kernel, "function", None)
-        )
+        # A system rounds between its passes only where it stores the input's own codes.
+        same_codes = source == target and self._scaling is _values.UNSCALED
+        rounds = same_codes and source.char in self._convention.stepwise_types
+        self._stepwise = self._method.stepwise if rounds else None
 
     def recipe(self, shape: tuple[int, ...]) -> Recipe:
         if 0 in shape:
@@ -105,10 +108,10 @@ class Options:
         for i, axis in enumerate(axes):
             stages[indices[i]] = (place(axis, axes, self._style),)
         order = self._stepwise and tuple([indices[i] for i in self._convention.order(axes)])
-        cval, (gain, offset, channel_axis), bits = self._values
+        gain, offset, channel_axis = self._scaling
         fields = (
-            shape, self._source, self._target, tuple(stages), cval, gain, offset, channel_axis,
-            None, bits, self._stepwise, order, False,
+            shape, self._source, self._target, tuple(stages), self._cval, gain, offset,
+            channel_axis, None, self._bits, self._stepwise, order, False,
         )  # fmt: skip
         return quickly(Recipe, fields)
 

@@ -32,7 +32,9 @@ def types(source: DType, dtype: Any, only_picks: bool) -> tuple[DType, DType]:
     return source, target
 
 
-def border_value(cval: Any, target: DType) -> complex:
+def border_value(border: str, cval: Any, target: DType) -> complex:
+    if border != "constant":
+        return 0.0
     if not isinstance(cval, numbers.Complex if target.kind == "c" else numbers.Real):
         raise TypeError(f"cval must be a number that dtype {target} can hold, not {cval!r}")
     value = complex(cval)

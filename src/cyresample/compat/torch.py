@@ -227,7 +227,12 @@ def _run(
 
 
 _operator = torch.library.custom_op(
-    "cyresample::interpolate", _run, mutates_args=(), device_types="cpu"
+    "cyresample::interpolate",
+    _run,
+    mutates_args=(),
+    device_types="cpu",
+    schema="(Tensor tensor, SymInt[]? source, SymInt[] size, float[]? factors, str mode, "
+    "bool align_corners, bool antialias) -> Tensor",
 )
 
 
