@@ -45,7 +45,10 @@ class Kernel:
         assert callable(self.function)
         weights = np.zeros(distances.shape)
         within = np.abs(distances) <= self.radius
-        weights[within] = self.function(distances[within])
+        values = np.asarray(self.function(distances[within]), np.float64)
+        if values.shape != weights[within].shape:
+            raise ValueError(f"kernel {self!r} must return one weight per distance")
+        weights[within] = values
         return weights
 
     @classmethod

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arguments import as_dtype, entries, is_number, whole
+from .._arguments import as_dtype, entries, is_number, real, whole
 from .._program import native
 
 DType = np.dtype[Any]
@@ -37,7 +37,7 @@ def border_value(border: str, cval: Any, target: DType) -> complex:
         return 0.0
     if not isinstance(cval, numbers.Complex if target.kind == "c" else numbers.Real):
         raise TypeError(f"cval must be a number that dtype {target} can hold, not {cval!r}")
-    value = complex(cval)
+    value = complex(real("cval", cval) if isinstance(cval, numbers.Real) else cval)
     if target.kind in "iu" and not cmath.isfinite(value):
         raise ValueError(f"cval must be finite for dtype {target}, not {cval!r}")
     return value
@@ -83,10 +83,8 @@ def store_bounds(clamp: Any, bits: int, target: DType) -> Clamp | None:
         return None
     _require_real("clamp", target)
     given = (None, None) if clamp is None else _pair("clamp", clamp, "(low, high)")
-    if not all(bound is None or isinstance(bound, numbers.Real) for bound in given):
-        raise TypeError(f"clamp must hold numbers or None, not {clamp!r}")
-    low = -math.inf if given[0] is None else float(given[0])
-    high = math.inf if given[1] is None else float(given[1])
+    low = -math.inf if given[0] is None else real("clamp", given[0])
+    high = math.inf if given[1] is None else real("clamp", given[1])
     if not low <= high:
         raise ValueError(f"clamp must have low <= high, not {clamp!r}")
     if target.kind not in "iu":
