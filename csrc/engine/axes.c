@@ -1,6 +1,8 @@
 /* From a recipe's axes to the plan's: what is only addressing, and what needs a pass. */
 #include "plan.h"
 
+enum { SMALL_PIXEL_BYTES = 8 };
+
 static bool only_picks(const Table *table) {
     for (const Row *row = table->rows; row < table->rows + table->length; row++)
         if (row->count != 1 || row->weights[0] != 1 || row->bias != 0)
@@ -97,6 +99,17 @@ cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, D
         if (pixel > MAX_PIXEL)
             break;
     }
+
+    /* Among other passes, a shuffle picks small pixels sooner than the load stage does. */
+    int64_t pixel_bytes = (int64_t)plan->item_bytes;
+    for (int a = plan->rank - 1; a > plan->row_axis; a--)
+        pixel_bytes *= plan->axes[a].out_length;
+    Axis *row = &plan->axes[plan->row_axis];
+    if (plan->pass_count && row->pass < 0 && row->map && !row->in_runs &&
+        pixel_bytes <= SMALL_PIXEL_BYTES) {
+        row->pass = plan->pass_count++;
+        return map_into_table(plan, row, temporary, &drafts[plan->row_axis]);
+    }
     return CR_OK;
 }
 
@@ -119,10 +132,13 @@ cr_status skip_unread_inputs(cr_plan *plan, Axis *axis, Draft *draft) {
 
 /* The reverse of addressing: the axis's map becomes the work of a pass. */
 cr_status map_into_table(cr_plan *plan, Axis *axis, Arena *temporary, Draft *draft) {
-    static double one = 1;
+    double *ones;
+    TAKE(temporary, ones, axis->extent);
     draft->table = (Table){axis->in_length, axis->extent, NULL};
     TAKE(temporary, draft->table.rows, axis->extent);
-    for (int64_t o = 0; o < axis->extent; o++)
-        draft->table.rows[o] = (Row){axis->map[o], 1, &one, 0};
+    for (int64_t o = 0; o < axis->extent; o++) {
+        ones[o] = 1;
+        draft->table.rows[o] = (Row){axis->map[o], 1, ones + o, 0};
+    }
     return survey(plan, axis, draft);
 }

@@ -42,3 +42,7 @@ const cr_tier *cr_tier_at(int index) {
 }
 
 const char *cr_tier_name(const cr_tier *tier) { return tier->name; }
+
+void cr_premultiply(const cr_tier *tier, bool undo, void *pixels, int64_t count) {
+    (undo ? tier->converters->unpremultiply : tier->converters->premultiply)(pixels, count);
+}

@@ -20,19 +20,31 @@ size_t pass_over_read(const cr_plan *plan, const Pass *pass, const Span *region,
 static void run_across(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
                        const View *to) {
     const int own = pass->axis, stop = run_axis(plan, pass, region, from, to);
-    AcrossJob job = {pass->duos,
-                     pass->shift,
-                     region[own],
-                     0,
-                     0,
-                     from->strides[own],
-                     to->strides[own],
-                     samples_from(plan->rank, region, stop),
-                     from->maps ? pass->ahead : 0};
+    const int64_t length = samples_from(plan->rank, region, stop);
+    const int vector_bytes = plan->tier->vector_bytes;
+    AcrossJob job = {.groups = pass->groups,
+                     .shift = pass->shift,
+                     .outputs = region[own],
+                     .from_step = from->strides[own],
+                     .to_step = to->strides[own]};
+    /* Rows a multiple of 1 KB apart crowd each other out of the first-level cache. A line that two
+     * loads share would be fetched twice, and so would a prefetched one. */
+    const bool crowded = from->maps && job.from_step % 1024 == 0 && pass->window > 6 &&
+                         length * (int64_t)from->item_bytes >= 8 * vector_bytes;
+    if (from->maps && (!crowded || plan->outgrows_cache))
+        job.ahead = prefetch_distance(length * (int64_t)from->item_bytes, job.from_step,
+                                      (int64_t)(pass->slope * plan->tier->group) + 2);
     Walk walk;
     walk_start(&walk, plan->rank, region, stop, own, from, to);
     do {
         job.from = walk.rows[0], job.to = walk.rows[1];
+        const int64_t head = crowded ? (-job.from & (vector_bytes - 1)) / from->item_bytes : 0;
+        if (head) {
+            job.length = vector_bytes / from->item_bytes;
+            pass->across(&job);
+            job.from += head * from->item_bytes, job.to += head * to->item_bytes;
+        }
+        job.length = length - head;
         pass->across(&job);
     } while (walk_next(&walk));
 }
@@ -79,7 +91,7 @@ static void run_transposed(const cr_plan *plan, const Pass *pass, Span outputs, 
         for (int i = 0; i < depth; i++)
             pass->transpose(&(TransposeJob){from + i * per_vector, in_samples(pass, inputs),
                                             columns + i * vector_bytes, step, 0});
-        pass->across(&(AcrossJob){pass->duos, pass->shift, chunk,
+        pass->across(&(AcrossJob){pass->groups, pass->shift, chunk,
                                   (Address)columns - inputs.lo * pixel,
                                   (Address)filtered - chunk.lo * pixel, pixel, pixel,
                                   pass->channels * depth * per_vector, 0});

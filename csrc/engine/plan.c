@@ -9,6 +9,7 @@
 enum {
     MAX_SINGLE_TAPS = 96,    /* beyond this many, float32 sums lose too much */
     COLUMN_BYTES = 20 << 10, /* transposed input and output, to stay in the first-level cache */
+    LAST_CACHE_BYTES = 12 << 20,
     CYCLES_PER_THREAD = 120000,
 };
 
@@ -61,6 +62,11 @@ static void bound_reads(Pass *pass, const Draft *draft) {
 static cr_status equip(cr_plan *plan, Arena *temporary, Pass *pass, const Setting *setting,
                        const Table *table) {
     const cr_tier *tier = plan->tier;
+    if (!tier) {
+        pass->signature = setting->signature, pass->table = *table;
+        bound_reads(pass, setting->draft);
+        return CR_OK;
+    }
     const Choice choice = choose_strategy(setting, tier);
     Signature s = setting->signature;
     const cr_type work = work_type(s.arithmetic);
@@ -69,9 +75,8 @@ static cr_status equip(cr_plan *plan, Arena *temporary, Pass *pass, const Settin
     pass->strategy = choice.strategy;
     pass->signature = s;
     pass->channels = (int64_t)setting->channels;
-    pass->grain = 2, pass->band = 1, pass->over_read = tier->vector_bytes;
+    pass->grain = tier->group, pass->band = 1, pass->over_read = tier->vector_bytes;
     bound_reads(pass, setting->draft);
-    pass->ahead = 512;
     plan->cycles += choice.cycles;
 
     if (choice.strategy == GATHERED) {
@@ -94,13 +99,13 @@ static cr_status equip(cr_plan *plan, Arena *temporary, Pass *pass, const Settin
             COLUMN_BYTES / (double)(pass->channels * pass->band * type_bytes(work));
         const double inputs =
             max_real(pixels - pass->window, min_real(4 * pass->window, 16 * pixels));
-        pass->chunk = round_up((int64_t)(inputs / (pass->slope + 1)) + 1, 2);
+        pass->chunk = round_up((int64_t)(inputs / (pass->slope + 1)) + 1, tier->group);
         pass->transpose = tier->transpose(s.from);
         pass->untranspose = tier->untranspose(s.to);
         s.from = s.to = work;
     }
     pass->across = tier->across(s);
-    return pack_duos(&plan->arena, table, s.arithmetic, &pass->duos);
+    return pack_groups(&plan->arena, table, s.arithmetic, tier->group, &pass->groups);
 }
 
 /* Tries to run the passes in fixed point. */
@@ -143,7 +148,7 @@ static void order_passes(const cr_plan *plan, const cr_recipe *recipe, const Dra
             order[k] = order[k - 1];
         order[k] = a;
     }
-    if (!recipe->ordered)
+    if (!recipe->ordered && !plan->halves)
         choose_order(plan, drafts, family, order);
 }
 
@@ -161,6 +166,9 @@ static cr_status plan_passes(cr_plan *plan, const cr_recipe *recipe, Arena *temp
     plan->rounds_each_pass = stepwise && !is_8_bit;
     if (taps > MAX_SINGLE_TAPS || plan->rounds_each_pass)
         plan->float_type = CR_F64;
+
+    plan->halves = plan->tier && !recipe->ordered && !stepwise && !plan->gains && !plan->bits &&
+                   plan->floor == -INFINITY && only_halves(plan, drafts);
 
     int order[CR_MAX_RANK];
     order_passes(plan, recipe, drafts, is_8_bit ? PAIRED : float_family(plan), order);
@@ -215,7 +223,8 @@ static cr_status plan_copy(cr_plan *plan, Arena *temporary, Draft *drafts) {
     Axis *axis = &plan->axes[a], picked = *axis;
     const double one_by_one = axis->map ? 1.5 * samples / pixel : 0;
     plan->cycles = one_by_one + samples * (double)plan->out_item_bytes / 16;
-    if (!axis->map || plan->type != plan->out_type || plan->gains)
+    if (!plan->tier || !axis->map || !plan->item_bytes || plan->type != plan->out_type ||
+        plan->gains)
         return CR_OK;
 
     TRY(map_into_table(plan, axis, temporary, &drafts[a]));
@@ -249,7 +258,13 @@ static cr_status make_plan(cr_plan *plan, const cr_recipe *recipe, Arena *tempor
     TAKE(&plan->arena, plan->passes, max_int(plan->pass_count, 1));
     TRY(plan->pass_count ? plan_passes(plan, recipe, temporary, drafts)
                          : plan_copy(plan, temporary, drafts));
-    return choose_tiles(plan);
+    double bytes = (double)plan->item_bytes;
+    for (int a = 0; a < plan->rank; a++)
+        bytes *= (double)plan->axes[a].extent;
+    plan->outgrows_cache = bytes > LAST_CACHE_BYTES;
+    if (plan->halves)
+        plan->cycles = bytes / 24;
+    return plan->tier ? choose_tiles(plan) : CR_OK;
 }
 
 cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan **created) {
@@ -272,7 +287,7 @@ cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan *
                     : 0,
         .channel_axis = -1,
     };
-    const cr_status status = make_plan(plan, recipe, &temporary);
+    const cr_status status = make_plan(plan, recipe, tier ? &temporary : &plan->arena);
     arena_free(&temporary);
     if (status != CR_OK)
         cr_plan_destroy(plan);

@@ -56,9 +56,10 @@ typedef struct {
     int band;         /* rows that it takes at once */
     int64_t chunk;    /* outputs per transposition */
     size_t over_read; /* bytes after a row that its kernel may read */
-    ptrdiff_t ahead;  /* how far it prefetches the caller's rows */
 
-    const Duo *duos;
+    Table table; /* only in a plan without a tier, which has nothing of what follows */
+
+    Group *groups;
     Gather gather;
     AcrossKernel across;
     GatherKernel gather_rows;
@@ -85,6 +86,8 @@ struct cr_plan {
     int bits;
     bool rounds_each_pass; /* in floating point; fixed point does it by storing bytes */
     bool takes_pivot;
+    bool halves; /* so its passes serve only for arrays that the short cut cannot take */
+    bool outgrows_cache;
     /* What the store still has to apply: NULL, or one entry per index of the channel axis. */
     const double *gains, *offsets;
     int channel_axis; /* -1 if they have one entry */
@@ -115,6 +118,9 @@ typedef struct {
 cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, Draft *drafts);
 cr_status skip_unread_inputs(cr_plan *plan, Axis *axis, Draft *draft);
 cr_status map_into_table(cr_plan *plan, Axis *axis, Arena *temporary, Draft *draft);
+
+/* halving.c */
+bool only_halves(const cr_plan *plan, const Draft *drafts);
 
 /* strategy.c: the cost model. */
 typedef struct {

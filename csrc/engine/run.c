@@ -20,7 +20,7 @@ typedef struct {
     const cr_call *call;
     View input, output;
     Address input_end;
-    bool loads_as_is, stores_as_is;
+    bool loads_as_is, stores_as_is, may_halve;
     const int64_t *tile;
     int threads;
     Share *shares;
@@ -115,40 +115,43 @@ static bool reads_directly(const Run *run, const Span *outputs, const Span *inpu
     return end + over_read <= run->input_end;
 }
 
-/* Makes pass p's buffer hold `wanted`, keeping what it has if the pass slides. */
-static View fill_buffer(Worker *worker, int p, Span *wanted) {
+static void fill(Worker *worker, int p, const Span *region, const View *to) {
+    const Run *run = worker->run;
+    if (p)
+        produce(worker, p - 1, region, to);
+    else
+        transfer(run->plan, run->call, LOAD, region, &run->input, to);
+}
+
+/* Makes a sliding pass's ring hold `wanted`, keeping the rows that it has. Position i lies in row
+ * i modulo the capacity; the pass's taps count that way too. */
+static View fill_ring(Worker *worker, int p, Span *wanted) {
     const cr_plan *plan = worker->run->plan;
     const Pass *pass = &plan->passes[p];
     const int own = pass->axis;
+    const int64_t rows = pass->capacity;
     Span *held = worker->held + p * plan->rank;
     const Span needed = wanted[own];
 
-    bool continues = pass->slides && held[own].lo <= needed.lo && needed.lo < held[own].hi;
+    bool continues =
+        max_int(held[own].lo, held[own].hi - rows) <= needed.lo && needed.lo < held[own].hi;
     for (int a = 0; continues && a < plan->rank; a++)
         continues = a == own || (held[a].lo == wanted[a].lo && held[a].hi == wanted[a].hi);
     if (!continues) {
         memcpy(held, wanted, plan->rank * sizeof *held);
         held[own].hi = needed.lo;
     }
-    if (held[own].hi >= needed.hi)
-        return buffer_view(worker, &pass->input, held);
-
-    const int64_t start = held[own].hi,
-                  batches = round_up(needed.hi - start, pass->slides ? pass->batch : 1);
-    wanted[own] = (Span){start, min_int(start + batches, plan->axes[own].extent)};
-    if (wanted[own].hi - held[own].lo > pass->capacity) {
-        char *buffer = worker->scratch + pass->input.offset;
-        const ptrdiff_t stride = pass->input.strides[own];
-        memmove(buffer, buffer + (needed.lo - held[own].lo) * stride, (start - needed.lo) * stride);
-        held[own].lo = needed.lo;
+    wanted[own].lo = 0;
+    const View ring = buffer_view(worker, &pass->input, wanted);
+    const int64_t stop = min_int(round_up(needed.hi, pass->batch), plan->axes[own].extent);
+    for (int64_t start; (start = held[own].hi) < needed.hi;) {
+        const int64_t lap = start / rows * rows;
+        wanted[own] = (Span){start, held[own].hi = min_int(stop, lap + rows)};
+        View part = ring;
+        part.base -= lap * ring.strides[own];
+        fill(worker, p, wanted, &part);
     }
-    held[own].hi = wanted[own].hi;
-    const View view = buffer_view(worker, &pass->input, held);
-    if (p)
-        produce(worker, p - 1, wanted, &view);
-    else
-        transfer(plan, worker->run->call, LOAD, wanted, &worker->run->input, &view);
-    return view;
+    return ring;
 }
 
 /* Computes a region of pass p's output, unless that takes a buffer and `may_buffer` is false. */
@@ -163,7 +166,12 @@ static bool compute(Worker *worker, int p, const Span *region, const View *to, b
     if (p || !reads_directly(worker->run, region, inputs, to)) {
         if (!may_buffer)
             return false;
-        from = fill_buffer(worker, p, inputs);
+        if (pass->slides) {
+            from = fill_ring(worker, p, inputs);
+        } else {
+            from = buffer_view(worker, &pass->input, inputs);
+            fill(worker, p, inputs, &from);
+        }
     }
     run_pass(plan, pass, region, &from, to, worker->scratch + plan->columns_offset);
     if (plan->rounds_each_pass)
@@ -190,6 +198,8 @@ static void finish_tile(Worker *worker, const Span *tile) {
     const Run *run = worker->run;
     const cr_plan *plan = run->plan;
     const int last = plan->pass_count - 1;
+    if (run->may_halve && run_halving(plan, tile, &run->input, &run->output))
+        return;
     if (last < 0) {
         transfer(plan, run->call, LOAD | STORE, tile, &run->input, &run->output);
     } else if (run->stores_as_is && suits(plan, &plan->passes[last], &run->output, tile)) {
@@ -240,6 +250,8 @@ static void work(void *context, int index) {
 }
 
 cr_status cr_plan_run(const cr_plan *plan, const cr_call *call) {
+    if (!plan->item_bytes)
+        return CR_OK;
     ptrdiff_t in_strides[CR_MAX_RANK], out_strides[CR_MAX_RANK];
     int64_t tile[CR_MAX_RANK];
     Span whole[CR_MAX_RANK];
@@ -253,6 +265,7 @@ cr_status cr_plan_run(const cr_plan *plan, const cr_call *call) {
         .input_end = (Address)call->input.data + plan->item_bytes,
         .loads_as_is = plan->pass_count && loads_as_is(plan, call),
         .stores_as_is = stores_as_is(plan, call),
+        .may_halve = plan->halves && is_plain(call),
         .tile = tile,
     };
     for (int a = 0; a < plan->rank; a++) {

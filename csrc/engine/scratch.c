@@ -1,12 +1,19 @@
+#define _POSIX_C_SOURCE 200809L
+
 #include <stdatomic.h>
 
 #include "system.h"
 
 enum { LINE = 64, LARGEST_KEPT = 4 << 20 };
 
+#ifdef CR_EXACT_SCRATCH /* A memory checker sees overruns only in a block of the right size. */
+enum { EXACT = true };
+#else
+enum { EXACT = false };
+#endif
+
 /* Lies just before the memory that is lent. */
 typedef struct {
-    void *allocation;
     size_t bytes;
 } Label;
 
@@ -16,25 +23,19 @@ static Label *label(char *scratch) { return (Label *)scratch - 1; }
 
 static void discard(char *scratch) {
     if (scratch)
-        free(label(scratch)->allocation);
+        free(scratch - LINE);
 }
 
 char *scratch_borrow(int index, size_t bytes) {
-#ifndef CR_EXACT_SCRATCH /* A memory checker can only see past the end of a block of the right     \
-                            size. */
     char *old = atomic_exchange(&kept[index], NULL);
-    if (old && label(old)->bytes >= bytes)
+    if (old && (EXACT ? label(old)->bytes == bytes : label(old)->bytes >= bytes))
         return old;
     discard(old);
-#else
-    (void)index;
-#endif
-    char *allocation = malloc(bytes + sizeof(Label) + LINE);
-    if (!allocation)
+    void *allocation;
+    if (posix_memalign(&allocation, LINE, LINE + bytes))
         return NULL;
-    char *scratch = allocation + sizeof(Label);
-    scratch += -(uintptr_t)scratch & (LINE - 1);
-    *label(scratch) = (Label){allocation, bytes};
+    char *scratch = (char *)allocation + LINE;
+    label(scratch)->bytes = bytes;
     return scratch;
 }
 

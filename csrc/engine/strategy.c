@@ -26,6 +26,8 @@ GatherShape gather_shape(const Setting *setting, const cr_tier *tier) {
 }
 
 static void consider(Choice *best, Choice other) {
+    if (other.strategy == -1)
+        return;
     if (other.cycles < best->cycles)
         *best = other;
 }
@@ -151,7 +153,7 @@ void choose_order(const cr_plan *plan, const Draft *drafts, Arithmetic family, i
     for (int i = count - 2; i >= 0; i--) {
         trial[i + 1] = trial[i], trial[i] = innermost;
         const double cycles = order_cycles(plan, drafts, family, trial);
-        if (cycles < best) {
+        if (-1 >= 0 ? -1 == i : cycles < best) {
             best = cycles;
             memcpy(order, trial, count * sizeof *order);
         }

@@ -9,7 +9,20 @@ enum {
     LINE = 64,
 };
 
-/* Tiles repeat the inputs that their outputs share, or at least copy them. */
+static double volume(int rank, const int64_t *size) {
+    double product = 1;
+    for (int a = 0; a < rank; a++)
+        product *= (double)size[a];
+    return product;
+}
+
+static bool may_slide(const cr_plan *plan, int p, const int64_t *region) {
+    const int own = plan->passes[p].axis;
+    return p && own < plan->row_axis && plan->axes[own].extent <= INT32_MAX &&
+           volume(own, region) == 1;
+}
+
+/* Unless they slide, tiles repeat the inputs that their outputs share. */
 static int64_t outweighing_overlap(const Pass *pass, double times) {
     return (int64_t)min_real(times * max_real(pass->window - pass->slope, 0) / pass->slope, 1e15);
 }
@@ -30,7 +43,7 @@ static void gather_wishes(const cr_plan *plan, int last, const int64_t *region, 
         const int own = pass->axis;
         if (own <= plan->row_axis)
             tiling->grain[own] = round_up(tiling->grain[own], pass->grain);
-        if (p || p == last)
+        if ((p || p == last) && !(p == last && may_slide(plan, p, region)))
             tiling->wanted[own] =
                 max_int(tiling->wanted[own], outweighing_overlap(pass, p == last ? 3 : 6));
         /* A band's rows come from the axes before, until one that a later pass asks for itself. */
@@ -53,15 +66,9 @@ static bool halve(int64_t *size, int64_t least, int64_t grain) {
     return shrinks;
 }
 
-static double volume(int rank, const int64_t *size) {
-    double product = 1;
-    for (int a = 0; a < rank; a++)
-        product *= (double)size[a];
-    return product;
-}
-
 static int64_t capacity_for(const cr_plan *plan, const Pass *pass, int64_t outputs) {
-    return min_int(reach(pass, outputs) + pass->batch - 1, plan->axes[pass->axis].extent);
+    return min_int(round_up(reach(pass, outputs) + pass->batch - 1, pass->batch),
+                   plan->axes[pass->axis].extent);
 }
 
 /* The larger of a tile's input and, if it is the plan's last, its output. */
@@ -149,7 +156,10 @@ cr_status choose_tiles(cr_plan *plan) {
         }
         region[own] = pass->capacity =
             own > plan->row_axis ? plan->axes[own].extent : capacity_for(plan, pass, region[own]);
-        pass->slides = p && own < plan->row_axis && volume(own, region) == 1;
+        pass->slides = may_slide(plan, p, region);
+        if (pass->slides)
+            wrap_groups(pass->groups, divide_up(plan->axes[own].out_length, pass->grain),
+                        tap_bytes(pass->signature.arithmetic, (int)pass->grain), pass->capacity);
         TRY(lay_out(plan, region, pass->over_read, &pass->input));
         columns = max_real(columns, column_bytes(plan, pass));
     }

@@ -15,6 +15,10 @@ typedef struct {
 
 static bool clamps(const cr_call *call) { return call->low > -INFINITY || call->high < INFINITY; }
 
+bool is_plain(const cr_call *call) {
+    return !call->input.swapped && !call->output.swapped && !clamps(call);
+}
+
 bool loads_as_is(const cr_plan *plan, const cr_call *call) {
     return !call->input.swapped && !plan->bits && plan->floor == -INFINITY &&
            plan->passes[0].input.type == plan->type;

@@ -42,6 +42,13 @@ static inline int dense_from(const View *view, int rank, const Span *region) {
     return rank;
 }
 
+/* How far ahead to prefetch: along a long row, or else whole strides down, `least` at least. */
+INLINE ptrdiff_t prefetch_distance(int64_t row_bytes, ptrdiff_t stride, int64_t least) {
+    enum { ALONG = 512, LONG_ROW = 2048, DOWN = 4096 };
+    return row_bytes >= LONG_ROW ? ALONG * (least > 1 ? 1 : 2)
+                                 : stride * max_int(least, DOWN / (llabs(stride) + 1));
+}
+
 /* Visits each combination of positions on the axes before `stop`, bar `fixed`, in two views. The
  * addresses are those of the region's first item on the other axes, and of position 0 on `fixed`.
  */
@@ -88,10 +95,14 @@ void run_pass(const cr_plan *plan, const Pass *pass, const Span *region, const V
 size_t pass_over_read(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
                       const View *to);
 
+/* halving.c: does all passes of a plan that halves, or returns false if the views do not suit. */
+bool run_halving(const cr_plan *plan, const Span *region, const View *from, const View *to);
+
 /* transfer.c: the load and store stages. A plan without passes does both at once. */
 enum { LOAD = 1, STORE = 2 };
 void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *region,
               const View *from, const View *to);
+bool is_plain(const cr_call *call); /* nothing is swapped or clamped */
 bool loads_as_is(const cr_plan *plan, const cr_call *call);
 bool stores_as_is(const cr_plan *plan, const cr_call *call);
 /* Rounds float64 half away from zero and saturates it, in place, as if stored in the input's type.

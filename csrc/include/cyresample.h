@@ -120,12 +120,16 @@ typedef struct cr_plan cr_plan;
 const cr_tier *cr_tier_at(int index);
 const char *cr_tier_name(const cr_tier *tier);
 
-/* A plan keeps no pointer into its recipe. It is never written again, so threads may share it. */
+/* A plan keeps no pointer into its recipe. It is never written again, so threads may share it.
+ * With a NULL tier it holds only maps, tables and arithmetic, for another engine to run. */
 cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan **plan);
 void cr_plan_destroy(cr_plan *plan);
 cr_summary cr_plan_summary(const cr_plan *plan);
 void cr_plan_describe(const cr_plan *plan, int pass, char *text, size_t capacity);
 cr_status cr_plan_run(const cr_plan *plan, const cr_call *call);
+
+/* Weighs the colours of 8-bit RGBA pixels by their alpha, or undoes that, in place. */
+void cr_premultiply(const cr_tier *tier, bool undo, void *pixels, int64_t count);
 
 /* Adds the weights of an axis to a row-major (outputs, inputs) matrix. */
 cr_status cr_axis_matrix(const cr_axis *axis, double *matrix);

@@ -1,7 +1,7 @@
 /* The pass across rows. It is blind to channels: one weight serves a whole vector. */
 #include "arithmetic.h"
 
-enum { MAX_SUMS = REGISTERS / 4 }; /* vectors per output; two outputs fill half of the registers */
+enum { MAX_SUMS = 4 }; /* vectors per output; a group's fill half of the registers */
 
 /* The fewest vectors of sums that whole vectors of input and output give. */
 INLINE int fewest_sums(Signature s) {
@@ -10,8 +10,9 @@ INLINE int fewest_sums(Signature s) {
     return sum_bytes(s.arithmetic) / (is_byte(s.from) || is_byte(s.to) ? 1 : 2);
 }
 
-INLINE vec splat_weight(Arithmetic arithmetic, const Weight *weight) {
-    return sum_bytes(arithmetic) == 8 ? splat64(weight->u64) : splat32(weight->u32[0]);
+INLINE vec splat_weight(Arithmetic arithmetic, const char *weight) {
+    return sum_bytes(arithmetic) == 8 ? splat64(READ(uint64_t, weight, 0))
+                                      : splat32(READ(uint32_t, weight, 0));
 }
 
 /* What one tap contributes to `count` vectors of sums, before its weight. */
@@ -33,8 +34,7 @@ INLINE void load_tap(Signature s, int count, const char *row, const char *partne
     }
 }
 
-INLINE void add_tap(Arithmetic arithmetic, int count, vec *sums, const vec *x,
-                    const Weight *weight) {
+INLINE void add_tap(Arithmetic arithmetic, int count, vec *sums, const vec *x, const char *weight) {
     const vec w = splat_weight(arithmetic, weight);
     UNROLLED for (int i = 0; i < count; i += is_paired(arithmetic) ? 2 : 1) {
         if (is_paired(arithmetic))
@@ -43,29 +43,31 @@ INLINE void add_tap(Arithmetic arithmetic, int count, vec *sums, const vec *x,
             sums[i] = add_product(arithmetic, sums[i], x[i], w);
         if (arithmetic == PAIRED_WIDE) {
             vec high[2] = {splat32(0), splat32(0)};
-            add_pair_products(high, x + i, splat32(weight->u32[1]));
+            add_pair_products(high, x + i, splat32(READ(uint32_t, weight, 1)));
             sums[i] = add_wide_part(sums[i], high[0]);
             sums[i + 1] = add_wide_part(sums[i + 1], high[1]);
         }
     }
 }
 
-/* Adds taps [tap, end) to the sums of either output or both. */
-INLINE void add_taps(Signature s, int count, const Tap *tap, const Tap *end, Address base,
-                     ptrdiff_t step, ptrdiff_t ahead, vec *first, vec *second) {
+INLINE void add_taps(Signature s, int count, const char *next, const char *end, Address base,
+                     ptrdiff_t step, ptrdiff_t ahead, vec sums[GROUP][MAX_SUMS]) {
     const int bytes = count * VECTOR_BYTES / sum_bytes(s.arithmetic) * type_bytes(s.from);
-    for (; tap != end; tap++) {
-        const Address row = base + tap->row * step, partner = base + tap->partner * step;
+    for (; next != end; next += tap_bytes(s.arithmetic, GROUP)) {
+        const Tap *tap = (const Tap *)next;
+        const Address row = base + tap->row * step, partner = row + tap->partner * step;
+        const uint32_t outputs = tap->outputs;
         vec x[MAX_SUMS];
         if (ahead) {
             prefetch(row + ahead, bytes);
             prefetch(partner + ahead, is_paired(s.arithmetic) ? bytes : 0);
         }
         load_tap(s, count, at(row, 0), at(partner, 0), x);
-        if (first)
-            add_tap(s.arithmetic, count, first, x, &tap->weights[0]);
-        if (second)
-            add_tap(s.arithmetic, count, second, x, &tap->weights[1]);
+        UNROLLED for (int k = 0; k < GROUP; k++) {
+            if (__builtin_expect(outputs >> k & 1, 1))
+                add_tap(s.arithmetic, count, sums[k], x,
+                        next + sizeof *tap + k * weight_bytes(s.arithmetic));
+        }
     }
 }
 
@@ -95,34 +97,28 @@ INLINE void sweep(Signature s, int count, const AcrossJob *job, int64_t start, i
     const bool ragged = count == fewest_sums(s) && stop < width;
     const AcrossJob j = *job; /* a copy that the stores cannot alias */
     const ptrdiff_t ahead = count == MAX_SUMS ? j.ahead : 0;
-    char spill[2][MAX_SUMS * VECTOR_BYTES];
+    char spill[GROUP][MAX_SUMS * VECTOR_BYTES];
+    const ptrdiff_t to_step = ragged ? (ptrdiff_t)sizeof *spill : j.to_step;
 
-    for (int64_t output = j.outputs.lo; output < j.outputs.hi; output += 2) {
-        const Duo *duo = j.duos + (output >> 1);
-        const Tap *const taps = duo->taps, *const shared = taps + duo->first_only;
-        const Tap *const second_only = shared + duo->shared, *const end =
-                                                                 second_only + duo->second_only;
-        const Address from = j.from + duo->base * j.from_step;
-        const bool both = output + 1 < j.outputs.hi;
+    for (int64_t output = j.outputs.lo; output < j.outputs.hi; output += GROUP) {
+        const Group *group = j.groups + (uint64_t)output / GROUP;
+        const char *const taps = group->taps, *const end = group->end;
+        const int64_t left = j.outputs.hi - output;
         char *const row = at(j.to, output * j.to_step);
 
         for (int64_t i = start; i < stop; i += width) {
-            const Address base = from + i * type_bytes(s.from);
-            char *const to = row + i * type_bytes(s.to);
-            vec first[MAX_SUMS], second[MAX_SUMS];
-            UNROLLED for (int k = 0; k < count; k++) {
-                first[k] = splat_weight(s.arithmetic, &duo->biases[0]);
-                second[k] = splat_weight(s.arithmetic, &duo->biases[1]);
+            vec sums[GROUP][MAX_SUMS];
+            UNROLLED for (int k = 0; k < GROUP * count; k++) sums[k / count][k % count] =
+                splat_weight(s.arithmetic, (const char *)&group->biases[k / count]);
+            add_taps(s, count, taps, end, j.from + i * type_bytes(s.from), j.from_step, ahead,
+                     sums);
+            char *const to = ragged ? spill[0] : row + i * type_bytes(s.to);
+            UNROLLED for (int k = 0; k < GROUP; k++) {
+                if (__builtin_expect(k < left, 1))
+                    store_sums(s, count, sums[k], j.shift, to + k * to_step);
             }
-            add_taps(s, count, taps, shared, base, j.from_step, 0, first, NULL);
-            add_taps(s, count, shared, second_only, base, j.from_step, ahead, first, second);
-            store_sums(s, count, first, j.shift, ragged ? spill[0] : to);
-            if (!both)
-                continue;
-            add_taps(s, count, second_only, end, base, j.from_step, ahead, NULL, second);
-            store_sums(s, count, second, j.shift, ragged ? spill[1] : to + j.to_step);
         }
-        for (int k = 0; ragged && k < 1 + both; k++)
+        for (int k = 0; ragged && k < min_int(left, GROUP); k++)
             memcpy(row + k * j.to_step, spill[k], stop * type_bytes(s.to));
     }
 }
@@ -133,14 +129,11 @@ INLINE void across(Signature s, const AcrossJob *job) {
     for (int64_t done = 0; done < job->length;) {
         const int64_t left = job->length - done, fit = job->length / per_sum / fewest * fewest;
         const int64_t needed = round_up(divide_up(left, per_sum), fewest);
-        const int64_t most = clamp_int(min_int(needed, fit), fewest, MAX_SUMS);
-        const int count = most == MAX_SUMS ? MAX_SUMS : (int)min_int(most, 4);
+        const int count = (int)clamp_int(min_int(needed, fit), fewest, MAX_SUMS);
         const int64_t width = count * per_sum;
         const int64_t start = left < width ? max_int(job->length - width, 0) : done;
         done = left < width ? job->length : done + left / width * width;
-        if (count == MAX_SUMS)
-            sweep(s, MAX_SUMS, job, start, done);
-        else if (count == 4)
+        if (count == 4)
             sweep(s, 4, job, start, done);
         else if (count == 2 && fewest <= 2)
             sweep(s, 2, job, start, done);

@@ -174,4 +174,32 @@ static void swap_bytes(int item_bytes, char *to, const char *from, int64_t count
     memcpy(to + whole, rest, bytes - whole);
 }
 
-const Converters TIERED(converters) = {convert, clamp_integers, extend_bits, scale, swap_bytes};
+/* Pillow's rounding, in both directions. */
+static void premultiply(char *pixels, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        const uint32_t pixel = READ(uint32_t, pixels, i), alpha = pixel >> 24;
+        /* Two products fit side by side. */
+        const uint32_t outer = (pixel & 0xff00ff) * alpha + 0x800080,
+                       inner = (pixel >> 8 & 0xff) * alpha + 0x80;
+        WRITE(uint32_t, pixels, i,
+              ((outer + (outer >> 8 & 0xff00ff)) >> 8 & 0xff00ff) |
+                  ((inner + (inner >> 8)) & 0xff00) | alpha << 24);
+    }
+}
+
+static void unpremultiply(char *pixels, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        const uint32_t pixel = READ(uint32_t, pixels, i), alpha = pixel >> 24;
+        const float inverse = 1 / (float)(int32_t)(alpha ? alpha : 255);
+        uint32_t result = alpha << 24;
+        UNROLLED for (int shift = 0; shift < 24; shift += 8) {
+            const int32_t colour =
+                (int32_t)((255 * (float)(int32_t)(pixel >> shift & 0xff) + 0.5f) * inverse);
+            result |= (uint32_t)(colour < 255 ? colour : 255) << shift;
+        }
+        WRITE(uint32_t, pixels, i, result);
+    }
+}
+
+const Converters TIERED(converters) = {convert,    clamp_integers, extend_bits,  scale,
+                                       swap_bytes, premultiply,    unpremultiply};

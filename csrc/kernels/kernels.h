@@ -57,24 +57,29 @@ typedef union {
 
 /* Across rows: each output row is a weighted sum of whole input rows. */
 
+enum { MAX_GROUP = 4 };
+
+/* A row, or a pair of rows. The weights of a group's outputs follow it. */
 typedef struct {
-    int32_t row, partner; /* from the duo's base; only pairs have a partner */
-    Weight weights[2];    /* for the duo's two outputs */
+    int64_t row;
+    int32_t partner;  /* from that row */
+    uint32_t outputs; /* a bit for each that gives it a weight */
 } Tap;
 
-/* Two neighbouring outputs, which share the loading and widening of the rows that both read.
- * Taps come in the order of their rows, and floats have none of weight zero. */
+INLINE int weight_bytes(Arithmetic a) { return a == PAIRED_WIDE || sum_bytes(a) == 8 ? 8 : 4; }
+INLINE int tap_bytes(Arithmetic a, int group) { return (int)sizeof(Tap) + group * weight_bytes(a); }
+
+/* Neighbouring outputs, which share the loading and widening of the rows that they read. Taps come
+ * in the order of their rows. */
 typedef struct {
-    int64_t base;
-    const Tap *taps;
-    int32_t first_only, shared, second_only;
-    Weight biases[2];
-} Duo;
+    char *taps, *end;
+    Weight biases[MAX_GROUP];
+} Group;
 
 typedef struct {
-    const Duo *duos;
+    const Group *groups;
     int shift;
-    Span outputs; /* starts on a duo */
+    Span outputs; /* starts on a group */
     Address from, to;
     ptrdiff_t from_step, to_step; /* between rows */
     int64_t length;               /* samples in a row; one shorter than a vector is read as one */
@@ -90,7 +95,7 @@ typedef struct {
  * Weights too wide for one multiplication come as several digits, a vector for each, lowest first.
  * Quads multiply bytes by bytes; their sums are those of pairs, for half of the shuffles. */
 
-enum { MAX_VECTOR_BYTES = 64, GATHER_ROWS = 4, MAX_DIGITS = 3 };
+enum { MAX_VECTOR_BYTES = 64, NO_BYTE = 0x80, GATHER_ROWS = 4, MAX_DIGITS = 3 };
 
 INLINE int weight_digits(Arithmetic a, bool quads) {
     return a == COPY ? 0 : 1 + (a == PAIRED_WIDE) + quads;
@@ -129,9 +134,24 @@ typedef struct {
     int shift; /* for int16 on its way back to bytes */
 } TransposeJob;
 
+/* Halving: each output pixel is the mean of two neighbours in each of 1, 2 or 4 rows. Pyramids
+ * make it the commonest resize, and its arithmetic is so slight that buffers would cost more. The
+ * result has the bits that passes along the outer axes first would give. */
+
+enum { MAX_HALVED_ROWS = 4, MAX_HALVED_PIXEL_BYTES = 8 };
+
+typedef struct {
+    Address from[MAX_HALVED_ROWS], to; /* the outermost axis alternates fastest */
+    int count, pixel_bytes;
+    int64_t bytes; /* of an output row: at least a vector */
+    int64_t lines; /* output rows */
+    ptrdiff_t from_step, to_step, ahead;
+} HalveJob;
+
 typedef void (*AcrossKernel)(const AcrossJob *job);
 typedef void (*GatherKernel)(const GatherJob *job);
 typedef void (*TransposeKernel)(const TransposeJob *job);
+typedef void (*HalveKernel)(const HalveJob *job);
 
 /* Converts dense samples; one of the two types is CR_F32 or CR_F64. */
 typedef struct {
@@ -147,17 +167,21 @@ typedef struct {
     void (*scale)(cr_type type, char *to, const char *from, int64_t count, const char *gains,
                   const char *offsets);
     void (*swap_bytes)(int item_bytes, char *to, const char *from, int64_t count);
+    void (*premultiply)(char *pixels, int64_t count);
+    void (*unpremultiply)(char *pixels, int64_t count);
 } Converters;
 
 struct cr_tier {
     const char *name;
     int vector_bytes, window_bytes;
+    int group; /* outputs in one */
     bool planar_pairs, quads;
     /* These return NULL for types that they do not take; the engine then converts first. */
     AcrossKernel (*across)(Signature signature);
     GatherKernel (*gather)(Signature signature);
     TransposeKernel (*transpose)(cr_type type);
     TransposeKernel (*untranspose)(cr_type type);
+    HalveKernel (*halve)(cr_type type);
     const Converters *converters;
 };
 

@@ -8,11 +8,13 @@ const cr_tier TIERED(cr_tier) = {
     .name = QUOTE(TIER_NAME),
     .vector_bytes = VECTOR_BYTES,
     .window_bytes = WINDOW_BYTES,
+    .group = GROUP,
     .planar_pairs = PLANAR_PAIRS,
     .quads = QUADS,
     .across = TIERED(find_across),
     .gather = TIERED(find_gather),
     .transpose = TIERED(find_transpose),
     .untranspose = TIERED(find_untranspose),
+    .halve = TIERED(find_halve),
     .converters = &TIERED(converters),
 };

@@ -8,7 +8,10 @@
 #define QUADS false
 #endif
 
-enum { LANES = VECTOR_BYTES / 16 };
+enum {
+    LANES = VECTOR_BYTES / 16,
+    GROUP = REGISTERS / 8,
+};
 
 #define TIERED(name) JOIN(name##_, TIER_NAME)
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
@@ -18,4 +21,5 @@ AcrossKernel TIERED(find_across)(Signature signature);
 GatherKernel TIERED(find_gather)(Signature signature);
 TransposeKernel TIERED(find_transpose)(cr_type type);
 TransposeKernel TIERED(find_untranspose)(cr_type type);
+HalveKernel TIERED(find_halve)(cr_type type);
 extern const Converters TIERED(converters);

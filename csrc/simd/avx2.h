@@ -58,6 +58,10 @@ INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
     return split ? join_lanes(at(row, offsets[0]), at(row, offsets[1]))
                  : _mm256_broadcastsi128_si256(load_low(at(row, offsets[0]), 16));
 }
+INLINE void store_half_windows(char *p, int step, vec v) {
+    _mm_storel_epi64((void *)p, _mm256_castsi256_si128(v));
+    _mm_storel_epi64((void *)(p + step), _mm256_extracti128_si256(v, 1));
+}
 INLINE vec select_bytes(vec window, vec index) { return _mm256_shuffle_epi8(window, index); }
 INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
     const vec unused = bytes == 4 ? _mm256_cmpeq_epi32(weights, splat32(0))
@@ -65,6 +69,7 @@ INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
     return select_bytes(window, or_bits(index, unused));
 }
 
+INLINE vec shift_right_i16(vec v, int bits) { return _mm256_sra_epi16(v, _mm_cvtsi32_si128(bits)); }
 INLINE vec shift_right_i32(vec v, int bits) { return _mm256_srav_epi32(v, splat32(bits)); }
 INLINE vec add_gathered_pairs(vec sum, vec x, vec weights) {
     return add_i32(sum, _mm256_madd_epi16(x, weights));

@@ -73,6 +73,10 @@ INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
     (void)split;
     return load(at(row, offsets[0]));
 }
+INLINE void store_half_windows(char *p, int step, vec v) {
+    (void)step;
+    store_first_half(p, v);
+}
 INLINE vec select_bytes(vec window, vec index) {
     return _mm512_maskz_permutexvar_epi8(_mm512_cmple_epi8_mask(splat32(0), index), index, window);
 }
@@ -83,6 +87,9 @@ INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
                                                        _mm512_srli_epi64(index, 3), window);
 }
 
+INLINE vec shift_right_i16(vec v, int bits) {
+    return _mm512_srav_epi16(v, _mm512_set1_epi16((int16_t)bits));
+}
 INLINE vec shift_right_i32(vec v, int bits) { return _mm512_srav_epi32(v, splat32(bits)); }
 /* With the intrinsics, GCC keeps each sum in two types and copies between them at every step. */
 INLINE vec add_gathered_pairs(vec sum, vec x, vec weights) {

@@ -53,6 +53,7 @@ INLINE void store_as_f16(char *p, vec v) {
 INLINE vec splat32(uint32_t x) { return (vec)vdupq_n_u32(x); }
 INLINE vec splat64(uint64_t x) { return (vec)vdupq_n_u64(x); }
 INLINE vec xor_bits(vec a, vec b) { return veorq_u8(a, b); }
+INLINE vec and_bits(vec a, vec b) { return vandq_u8(a, b); }
 INLINE vec or_bits(vec a, vec b) { return vorrq_u8(a, b); }
 
 INLINE vec zip(vec a, vec b, int bytes, int half) {
@@ -79,6 +80,10 @@ INLINE void order_widened(vec halves[2]) { (void)halves; }
 INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
     (void)split;
     return load(at(row, offsets[0]));
+}
+INLINE void store_half_windows(char *p, int step, vec v) {
+    (void)step;
+    store_first_half(p, v);
 }
 INLINE vec select_bytes(vec window, vec index) { return vqtbl1q_u8(window, index); }
 INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {

@@ -5,6 +5,9 @@
 #include "sample.h"
 
 #define TIER_NAME scalar
+#undef UNROLLED /* With a loop in each primitive, it would take minutes to compile. */
+#define UNROLLED
+
 enum {
     VECTOR_BYTES = 16,
     WINDOW_BYTES = 16, /* how far select_bytes reaches */
@@ -68,6 +71,7 @@ INLINE void store_as_f16(char *p, vec v) {
 INLINE vec splat32(uint32_t x) { RETURN_EACH(u32, x); }
 INLINE vec splat64(uint64_t x) { RETURN_EACH(u64, x); }
 INLINE vec xor_bits(vec a, vec b) { RETURN_EACH(u64, a.u64[i] ^ b.u64[i]); }
+INLINE vec and_bits(vec a, vec b) { RETURN_EACH(u64, a.u64[i] & b.u64[i]); }
 INLINE vec or_bits(vec a, vec b) { RETURN_EACH(u64, a.u64[i] | b.u64[i]); }
 
 /* Rearranging. */
@@ -101,6 +105,12 @@ INLINE void order_widened(vec halves[2]) { (void)halves; }
 INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
     (void)split;
     return load(at(row, offsets[0]));
+}
+
+/* The first half of window k goes to p + k * step, in the order of k. */
+INLINE void store_half_windows(char *p, int step, vec v) {
+    (void)step;
+    store_first_half(p, v);
 }
 
 /* Byte i becomes byte index[i] of its window, or 0 if that index has its top bit set. */

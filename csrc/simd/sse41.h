@@ -54,6 +54,10 @@ INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
     (void)split;
     return load(at(row, offsets[0]));
 }
+INLINE void store_half_windows(char *p, int step, vec v) {
+    (void)step;
+    store_first_half(p, v);
+}
 INLINE vec select_bytes(vec window, vec index) { return _mm_shuffle_epi8(window, index); }
 INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
     const vec unused =
@@ -61,6 +65,7 @@ INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
     return select_bytes(window, or_bits(index, unused));
 }
 
+INLINE vec shift_right_i16(vec v, int bits) { return _mm_sra_epi16(v, _mm_cvtsi32_si128(bits)); }
 INLINE vec shift_right_i32(vec v, int bits) { return _mm_sra_epi32(v, _mm_cvtsi32_si128(bits)); }
 INLINE vec add_gathered_pairs(vec sum, vec x, vec weights) {
     return add_i32(sum, _mm_madd_epi16(x, weights));

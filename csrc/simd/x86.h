@@ -10,6 +10,7 @@ INLINE vec load(const char *p) { return WHOLE(loadu)((const void *)p); }
 INLINE void store(char *p, vec v) { WHOLE(storeu)((void *)p, v); }
 INLINE vec splat32(uint32_t x) { return MM(set1_epi32)((int)x); }
 INLINE vec xor_bits(vec a, vec b) { return WHOLE(xor)(a, b); }
+INLINE vec and_bits(vec a, vec b) { return WHOLE (and)(a, b); }
 INLINE vec or_bits(vec a, vec b) { return WHOLE(or)(a, b); }
 
 INLINE vec zip(vec a, vec b, int bytes, int half) {
@@ -26,7 +27,6 @@ INLINE vec narrow_i16(vec a, vec b) { return MM(packs_epi16)(a, b); }
 
 INLINE vec add_i32(vec a, vec b) { return MM(add_epi32)(a, b); }
 INLINE vec shift_left_i32(vec v, int bits) { return MM(slli_epi32)(v, bits); }
-INLINE vec shift_right_i16(vec v, int bits) { return MM(sra_epi16)(v, _mm_cvtsi32_si128(bits)); }
 
 INLINE vec add_rounded_product(vec sum, vec x, vec weight) {
     return MM(add_epi16)(sum, MM(mulhrs_epi16)(x, weight));

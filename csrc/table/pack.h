@@ -5,7 +5,10 @@
 #include "../kernels/kernels.h"
 #include "table.h"
 
-cr_status pack_duos(Arena *arena, const Table *table, Arithmetic arithmetic, const Duo **duos);
+cr_status pack_groups(Arena *arena, const Table *table, Arithmetic arithmetic, int size,
+                      Group **groups);
+/* Makes the taps count their rows in a ring, which must have room for any one group. */
+void wrap_groups(const Group *groups, int64_t count, int pitch, int64_t rows);
 
 /* The rows that a gather reads: each input of the table is `channels` samples. */
 typedef struct {

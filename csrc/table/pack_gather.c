@@ -1,7 +1,7 @@
 /* The layout for the gathering pass along rows (see Gather). */
 #include "pack.h"
 
-enum { MAX_ELEMENTS = 64, MAX_WINDOWS = 2, NO_BYTE = 0x80, SAMPLED_VECTORS = 6 };
+enum { MAX_ELEMENTS = 64, MAX_WINDOWS = 2, SAMPLED_VECTORS = 6 };
 
 /* How the vectors of one gather are cut up. A group is the elements that one window may serve. */
 typedef struct {

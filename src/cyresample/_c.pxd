@@ -80,4 +80,5 @@ cdef extern from "cyresample.h" nogil:
     cr_summary cr_plan_summary(const cr_plan *plan)
     void cr_plan_describe(const cr_plan *plan, int index, char *text, size_t capacity)
     cr_status cr_plan_run(const cr_plan *plan, const cr_call *call)
+    void cr_premultiply(const cr_tier *tier, cbool undo, void *pixels, int64_t count)
     cr_status cr_axis_matrix(const cr_axis *axis, double *matrix)

@@ -8,6 +8,12 @@ from ._recipe import Recipe, Stage
 def tiers() -> list[str]:
     """The instruction sets that this build has and this processor runs, fastest first."""
 
+def premultiply(pixels: NDArray[np.uint8]) -> None:
+    """Weigh the colours of C-ordered RGBA pixels by their alpha, in place, as Pillow rounds."""
+
+def unpremultiply(pixels: NDArray[np.uint8]) -> None:
+    """The reverse of `premultiply`. Clear pixels stay as they are."""
+
 def matrix(stages: tuple[Stage, ...]) -> NDArray[np.float64]:
     """The dense (outputs, inputs) weights of one axis."""
 

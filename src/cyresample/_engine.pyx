@@ -155,6 +155,22 @@ def matrix(tuple stages):
     return weights
 
 
+cdef _premultiply(cnp.ndarray pixels, bint undo):
+    if not cnp.PyArray_ISCARRAY(pixels) or pixels.dtype != np.uint8 or pixels.size % 4:
+        raise ValueError("pixels must be a writeable, C-ordered uint8 array of four channels")
+    cdef const c.cr_tier *tier = <c.cr_tier *><size_t>next(iter(_TIERS.values()))
+    with nogil:
+        c.cr_premultiply(tier, undo, cnp.PyArray_DATA(pixels), cnp.PyArray_SIZE(pixels) // 4)
+
+
+def premultiply(cnp.ndarray pixels not None):
+    _premultiply(pixels, False)
+
+
+def unpremultiply(cnp.ndarray pixels not None):
+    _premultiply(pixels, True)
+
+
 cdef c.cbool _interrupted() noexcept with gil:
     # A handler's exception stays set until the run has ended.
     return PyErr_CheckSignals() != 0
