@@ -150,6 +150,7 @@ def test_complex_numbers_are_resized_as_their_parts(dtype, backend):
         np.array(["cat", "dog", "aardvark"]),
         np.array(["cat", "dog", "aardvark"], ">U8"),
         np.array([b"x", b"yz", b""]),
+        np.zeros(3, "V0"),
         np.array(["2020-01-01", "NaT", "1969-07-20"], "M8[s]"),
         np.array([1, 2, 3], ">m8[ns]"),
         np.array([1, 2, 3], np.longdouble) / 3,

@@ -1,4 +1,6 @@
 /* Which tiers this processor can run. */
+#include <stdatomic.h>
+
 #include "../kernels/kernels.h"
 
 extern const cr_tier cr_tier_scalar, cr_tier_sse41, cr_tier_avx2, cr_tier_avx512, cr_tier_neon;
@@ -30,7 +32,10 @@ const cr_tier *cr_tier_at(int index) {
 #if defined(__x86_64__)
     static const cr_tier *const tiers[] = {&cr_tier_scalar, &cr_tier_sse41, &cr_tier_avx2,
                                            &cr_tier_avx512};
-    const int best = x86_level();
+    static atomic_int level = -1; /* Asking is slow, above all in a virtual machine. */
+    if (level < 0)
+        level = x86_level();
+    const int best = level;
 #elif defined(__aarch64__)
     static const cr_tier *const tiers[] = {&cr_tier_scalar, &cr_tier_neon};
     const int best = 1;

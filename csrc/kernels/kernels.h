@@ -153,6 +153,9 @@ typedef void (*GatherKernel)(const GatherJob *job);
 typedef void (*TransposeKernel)(const TransposeJob *job);
 typedef void (*HalveKernel)(const HalveJob *job);
 
+/* Replaces each distance, given in units of 1 / width, by a built-in filter's weight. */
+typedef void (*FilterKernel)(double *values, int64_t count, double width, const double *parameters);
+
 /* Converts dense samples; one of the two types is CR_F32 or CR_F64. */
 typedef struct {
     cr_type from, to;
@@ -182,6 +185,7 @@ struct cr_tier {
     TransposeKernel (*transpose)(cr_type type);
     TransposeKernel (*untranspose)(cr_type type);
     HalveKernel (*halve)(cr_type type);
+    FilterKernel (*filter)(const char *name);
     const Converters *converters;
 };
 

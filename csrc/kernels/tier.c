@@ -16,5 +16,6 @@ const cr_tier TIERED(cr_tier) = {
     .transpose = TIERED(find_transpose),
     .untranspose = TIERED(find_untranspose),
     .halve = TIERED(find_halve),
+    .filter = TIERED(find_filter),
     .converters = &TIERED(converters),
 };

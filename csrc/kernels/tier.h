@@ -22,4 +22,5 @@ GatherKernel TIERED(find_gather)(Signature signature);
 TransposeKernel TIERED(find_transpose)(cr_type type);
 TransposeKernel TIERED(find_untranspose)(cr_type type);
 HalveKernel TIERED(find_halve)(cr_type type);
+FilterKernel TIERED(find_filter)(const char *name);
 extern const Converters TIERED(converters);

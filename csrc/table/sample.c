@@ -1,5 +1,6 @@
 /* Placing a kernel at each output's position. Positions and distances are kept as multiples of
  * the stage's unit, and divided last, so that whole numbers stay whole. */
+#include "../kernels/kernels.h"
 #include "table.h"
 
 #define SLACK 1e-9    /* keeps a tap that rounding puts just beyond the radius */
@@ -24,6 +25,19 @@ static cr_status sample_nearest(Arena *arena, const cr_stage *stage, Row *rows) 
             (Row){(int64_t)min_real(max_real(x, 0), (double)(stage->source - 1)), 1, ones + o, 0};
     }
     return CR_OK;
+}
+
+static cr_status weigh(const cr_stage *stage, double *values, int64_t count, double width,
+                       const double *parameters) {
+    if (!stage->kernel) {
+        for (int64_t i = 0; i < count; i++)
+            values[i] /= width;
+        return stage->filter(values, count, stage->context) ? CR_OK : CR_FILTER_FAILED;
+    }
+    const FilterKernel filter = cr_tier_at(0)->filter(stage->kernel);
+    if (filter)
+        filter(values, count, width, parameters);
+    return filter ? CR_OK : CR_FILTER_FAILED;
 }
 
 static cr_status normalise(Row *row) {
@@ -66,14 +80,11 @@ cr_status table_sample(Arena *arena, const cr_stage *stage, Table *table) {
         const double first = (double)start * unit - x;
         double *distances = values + o * taps;
         for (int k = 0; k < taps; k++)
-            distances[k] = (first + k * unit) / width;
+            distances[k] = first + k * unit;
         table->rows[o] = (Row){start, taps, distances, 0};
     }
 
-    const cr_filter filter = stage->kernel ? find_filter(stage->kernel) : stage->filter;
-    if (!filter ||
-        !filter(values, stage->length * taps, stage->kernel ? parameters : stage->context))
-        return CR_FILTER_FAILED;
+    TRY(weigh(stage, values, stage->length * taps, width, parameters));
     for (int64_t o = 0; o < stage->length; o++)
         TRY(normalise(&table->rows[o]));
     return CR_OK;

@@ -30,7 +30,4 @@ cr_status row_fold(Arena *arena, Row *row, int64_t source, cr_border border);
 /* What renormalising multiplies a row by. */
 double row_rescaling(const Row *row, int64_t source);
 
-/* NULL if no filter has this name. Its context is the stage's parameters. */
-cr_filter find_filter(const char *name);
-
 #endif

@@ -33,7 +33,6 @@ _TYPES[np.dtype(bool)] = c.CR_U8
 cdef dict _BORDERS = {name: code for code, name in enumerate(BORDERS)}
 cdef dict _STEPWISE = {None: 0, "22-bit": 1, "axis": 2, "output": 3}
 
-# Asking the processor is slow, above all in a virtual machine, so it is done once.
 cdef dict _TIERS = {}
 while c.cr_tier_at(len(_TIERS)):
     _TIERS[c.cr_tier_name(c.cr_tier_at(len(_TIERS))).decode()] = <size_t>c.cr_tier_at(len(_TIERS))

@@ -5,7 +5,7 @@ from typing import Any, Protocol, TypeVar, TypeVarTuple
 
 import numpy as np
 
-from ._program import cache
+from ._cache import cache
 
 
 class _Sized(Protocol):

@@ -1,9 +1,5 @@
 """A recipe made ready to run, and the cache that plain calls share."""
 
-import math
-import os
-import threading
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -138,38 +134,3 @@ def _overlaps_itself(array: NDArray[Any]) -> bool:
 def native(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """A number type in this machine's byte order. Other items are only ever copied."""
     return dtype if dtype.isnative or dtype.kind not in "iufc" else dtype.newbyteorder("=")
-
-
-class Cache:
-    """Keeps recent values within a count and a size. The oldest go first.
-
-    `get` is a plain dictionary look-up, because it is on the path of every call.
-    """
-
-    def __init__(self, max_count: int = 256, max_bytes: float = math.inf) -> None:
-        self._max_count, self._max_bytes = max_count, max_bytes
-        self._values: dict[Hashable, Any] = {}
-        self._sizes: dict[Hashable, int] = {}
-        self.nbytes = 0
-        self.get = self._values.get
-        self._new_lock()
-        if hasattr(os, "register_at_fork"):  # Another thread may hold the lock at a fork.
-            os.register_at_fork(after_in_child=self._new_lock)
-
-    def _new_lock(self) -> None:
-        self._lock = threading.Lock()
-
-    def put(self, key: Hashable, value: object, nbytes: int) -> None:
-        if nbytes > self._max_bytes:
-            return
-        with self._lock:
-            self.nbytes += nbytes - self._sizes.get(key, 0)
-            self._sizes[key], self._values[key] = nbytes, value
-            while len(self._sizes) > self._max_count or self.nbytes > self._max_bytes:
-                oldest = next(iter(self._sizes))
-                self.nbytes -= self._sizes.pop(oldest)
-                self._values.pop(oldest, None)
-
-
-#: What plain calls have compiled, under a key that starts with the function's own mark.
-cache = Cache(max_bytes=64 << 20)

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._arguments import as_array
+from ._cache import cache
 from ._kernel import Kernel
 from ._memo import as_key
-from ._program import Program, cache
+from ._program import Program
 from ._request import interpret
 
 _Run = Callable[[NDArray[Any], NDArray[Any] | None, int | None], NDArray[Any]]

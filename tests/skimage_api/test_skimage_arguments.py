@@ -11,7 +11,7 @@ from support import noise
 
 import cyresample
 from cyresample import _skimage, resize
-from cyresample._program import cache
+from cyresample._cache import cache
 
 #: A call of each function that returns one array, and of each route within it.
 CALLS = [

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arguments import one_of
+from .._cache import Cache
 from .._conventions import CONVENTIONS, OWN, Convention
 from .._geometry import GRIDS, Axis, Line, lay_grid
 from .._kernel import KERNELS, Kernel
 from .._memo import as_key, is_lasting
-from .._program import Cache, native
+from .._program import native
 from .._recipe import BORDERS, Recipe, Stage, quickly
 from . import _axes, _values
 
@@ -182,7 +183,7 @@ def _style_options(
     )
 
 
-_checked = Cache()
+_checked = Cache(max_newcomers=256)
 
 
 def interpret(request: tuple[Any, ...]) -> Options:

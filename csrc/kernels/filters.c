@@ -1,7 +1,7 @@
 /* The built-in filters, as functions of a distance x and two parameters p. To add one, write its
  * function and name it in FILTERS. Scale does not matter, but a zero must be exactly zero: NaN
- * spreads through any other weight. */
-#include "table.h"
+ * spreads through any other weight. Every tier gives the same bits. */
+#include "tier.h"
 
 #define PI 3.14159265358979323846
 
@@ -69,11 +69,10 @@ INLINE double bspline(double x, const double *p) {
 #define FILTERS(X) X(box) X(linear) X(area) X(cubic) X(lanczos) X(hamming) X(bspline)
 
 #define DEFINE_LOOP(name)                                                                          \
-    static bool name##_of_each(double *values, int64_t count, const void *context) {               \
-        const double p[2] = {((const double *)context)[0], ((const double *)context)[1]};          \
+    static void name##_of_each(double *values, int64_t count, double width, const double *given) { \
+        const double p[2] = {given[0], given[1]};                                                  \
         for (int64_t i = 0; i < count; i++)                                                        \
-            values[i] = name(values[i], p);                                                        \
-        return true;                                                                               \
+            values[i] = name(values[i] / width, p);                                                \
     }
 #define RETURN_IF_NAMED(name)                                                                      \
     if (!strcmp(wanted, #name))                                                                    \
@@ -81,7 +80,7 @@ INLINE double bspline(double x, const double *p) {
 
 FILTERS(DEFINE_LOOP)
 
-cr_filter find_filter(const char *wanted) {
+FilterKernel TIERED(find_filter)(const char *wanted) {
     FILTERS(RETURN_IF_NAMED)
     return NULL;
 }

@@ -1,0 +1,67 @@
+"""The cache that plain calls share."""
+
+import math
+import os
+import threading
+from collections.abc import Hashable
+from typing import Any
+
+
+class Cache:
+    """Keeps recent values within a count and a size. The oldest go first.
+
+    In a data set most sizes come once. Such values would push out the useful ones, and each would
+    be written to cold memory. So only the latest few newcomers are kept, and a key earns a longer
+    stay by being put a second time.
+
+    `get` is a plain dictionary look-up, because it is on the path of every call.
+    """
+
+    def __init__(
+        self, max_count: int = 256, max_bytes: float = math.inf, max_newcomers: int = 4
+    ) -> None:
+        self._max_count, self._max_bytes, self._max_newcomers = max_count, max_bytes, max_newcomers
+        self._values: dict[Hashable, Any] = {}
+        #: The sizes of the values, oldest first.
+        self._newcomers: dict[Hashable, int] = {}
+        self._regulars: dict[Hashable, int] = {}
+        self._seen: set[int] = set()
+        self.nbytes = 0
+        self.get = self._values.get
+        self._new_lock()
+        if hasattr(os, "register_at_fork"):  # Another thread may hold the lock at a fork.
+            os.register_at_fork(after_in_child=self._new_lock)
+
+    def _new_lock(self) -> None:
+        self._lock = threading.Lock()
+
+    def put(self, key: Hashable, value: object, nbytes: int) -> None:
+        if nbytes > self._max_bytes:
+            return
+        mark = hash(key)
+        with self._lock:
+            if self._values.setdefault(key, value) is not value:
+                return  # Another thread was quicker.
+            self.nbytes += nbytes
+            if mark in self._seen:
+                self._regulars[key] = nbytes
+                self._trim(self._regulars, self._max_count)
+            else:
+                if len(self._seen) >= 4 * self._max_count:
+                    self._seen.clear()
+                self._seen.add(mark)
+                self._newcomers[key] = nbytes
+                self._trim(self._newcomers, self._max_newcomers)
+            while self.nbytes > self._max_bytes:
+                others = self._newcomers if len(self._newcomers) > 1 else self._regulars
+                self._trim(others, len(others) - 1)
+
+    def _trim(self, sizes: dict[Hashable, int], count: int) -> None:
+        if len(sizes) > count:
+            oldest = next(iter(sizes))
+            self.nbytes -= sizes.pop(oldest)
+            del self._values[oldest]
+
+
+#: What plain calls have compiled, under a key that starts with the function's own mark.
+cache = Cache(max_bytes=64 << 20)
