@@ -99,12 +99,13 @@ def test_weights_that_round_on_a_tie(resample):
 
 
 @pytest.mark.parametrize("mode", ["LA", "RGBA"])
-def test_opaque_and_nearly_opaque_images(mode):
-    image = picture(mode, (40, 30))
-    image.putalpha(255)
-    assert_same(image, ((17, 45),))
-    image.putpixel((39, 29), (200,) * len(mode))
-    assert_same(image, ((17, 45),))
+def test_every_colour_at_every_alpha(mode):
+    colour, alpha = np.indices((256, 256), np.uint8)
+    image = Image.fromarray(np.dstack([colour] * (len(mode) - 1) + [alpha]))
+    before = image.tobytes()
+    for member in Image.Resampling.BOX, Image.Resampling.LANCZOS:
+        assert_same(image, ((512, 300), member))
+    assert image.tobytes() == before
 
 
 @pytest.mark.parametrize("mode", [*BYTE_MODES, "I", "I;16", "I;16B", "F"])

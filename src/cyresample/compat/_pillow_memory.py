@@ -35,10 +35,10 @@ _FEW_PIXELS = 1 << 15  # Copying these is quicker than asking where they are.
 _map_buffer = Image.core.map_buffer  # type: ignore[attr-defined]
 
 
-def to_array(image: Image.Image, first: int, last: int) -> NDArray[Any]:
-    """The pixels of a loaded image, to be read only. Rows outside ``first:last`` may be unset."""
+def to_array(image: Image.Image, first: int, last: int, copy: bool = False) -> NDArray[Any]:
+    """A loaded image's pixels, read-only unless `copy`. Rows beyond ``first:last`` may be unset."""
     (columns, rows), pixel = image.size, PIXELS[image.mode]
-    if _SHARES_MEMORY and columns * rows > _FEW_PIXELS:
+    if _SHARES_MEMORY and columns * rows > _FEW_PIXELS and not copy:
         try:
             return np.asarray(_Exported(image, pixel))
         except ValueError:  # A large image lies in several blocks.

@@ -8,6 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 from PIL import Image
 
+from .._backends import backends
 from .._conventions._pillow import EARLY_PILLOW, PILLOW, PILLOW12
 from .._conventions._stages import single
 from .._kernel import KERNELS
@@ -29,6 +30,7 @@ _KERNELS: dict[int | None, str] = {None: "cubic"} | {
 }
 
 _PREMULTIPLIED = {"LA": "La", "RGBA": "RGBa"}
+_COMPILED = "scalar" in backends()
 
 
 def resize(
@@ -77,10 +79,10 @@ def resize(
         return _resized(image, size, "nearest", box)
     if mode not in _PREMULTIPLIED:
         return _filtered(image, size, kernel, box, reducing_gap)
-    if reducing_gap is None or VERSION < (13,):  # Earlier versions ignore it for these modes.
-        reducing_gap, pixels = None, to_array(image, 0, image.height)
-        if pixels[0, 0, 3] == 255 and pixels.view("<u4").min() >= 0xFF000000:  # Opaque.
-            return _resized(image, size, kernel, box, pixels)
+    if VERSION < (13,):
+        reducing_gap = None  # It was ignored for these modes.
+    if reducing_gap is None and _COMPILED:
+        return _with_alpha(image, size, kernel, box)
     weighted = image.convert(_PREMULTIPLIED[mode])
     return _filtered(weighted, size, kernel, box, reducing_gap).convert(mode)
 
@@ -125,11 +127,20 @@ def _widened(start: float, stop: float, margin: float, length: int) -> tuple[int
     return max(int(start - margin), 0), min(math.ceil(stop + margin), length)
 
 
-def _resized(
-    image: Image.Image, size: _Size, kernel: str, box: _Box, pixels: NDArray[Any] | None = None
-) -> Image.Image:
+def _resized(image: Image.Image, size: _Size, kernel: str, box: _Box) -> Image.Image:
     job = prepared(_Job, image.mode, image.size, size, kernel, box)
-    return to_image(job.program(to_array(image, *job.rows) if pixels is None else pixels), image)
+    return to_image(job.program(to_array(image, *job.rows)), image)
+
+
+def _with_alpha(image: Image.Image, size: _Size, kernel: str, box: _Box) -> Image.Image:
+    """Colours are weighed by their alpha while they are resized."""
+    from .._engine import premultiply, unpremultiply
+
+    job = prepared(_Job, image.mode, image.size, size, kernel, box)
+    pixels = to_array(image, *job.rows, copy=True)
+    premultiply(pixels[slice(*job.rows)])
+    unpremultiply(result := job.program(pixels))
+    return to_image(result, image)
 
 
 class _Job:
