@@ -5,10 +5,12 @@
 #include <stdio.h>
 
 #include "../table/fixed.h"
+#include "system.h"
 
 enum {
     MAX_SINGLE_TAPS = 96,    /* beyond this many, float32 sums lose too much */
     COLUMN_BYTES = 20 << 10, /* transposed input and output, to stay in the first-level cache */
+    TEMPORARY_BYTES = 256 << 10,
     LAST_CACHE_BYTES = 12 << 20,
     CYCLES_PER_THREAD = 120000,
 };
@@ -117,10 +119,8 @@ static cr_status choose_fixed(cr_plan *plan, const cr_recipe *recipe, Arena *tem
             TRY(stepwise_fixed_point(&fixed[i], recipe->stepwise));
             continue;
         }
-        /* A gather cannot round its products, and transposed bytes have no fraction bits. */
         const Setting setting = setting_of(plan, drafts, order, i, PAIRED);
-        const Strategy usual = choose_strategy(&setting, NULL).strategy;
-        fixed[i].may_round = i ? usual != GATHERED : !setting.may_run_along;
+        fixed[i].may_round = may_round(&setting);
     }
     *fits = true;
     return recipe->stepwise
@@ -268,7 +268,7 @@ static cr_status make_plan(cr_plan *plan, const cr_recipe *recipe, Arena *tempor
 }
 
 cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan **created) {
-    Arena own = {0}, temporary = {0};
+    Arena own = {0};
     cr_plan *plan;
     TAKE(&own, plan, 1);
     const bool bytes = recipe->type == CR_BYTES;
@@ -287,8 +287,13 @@ cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan *
                     : 0,
         .channel_axis = -1,
     };
+    /* Scratch memory is warm, and enough for the tables of most images. */
+    char *scratch = scratch_borrow(0, TEMPORARY_BYTES);
+    Arena temporary = {.next = scratch, .left = scratch ? TEMPORARY_BYTES : 0};
     const cr_status status = make_plan(plan, recipe, tier ? &temporary : &plan->arena);
     arena_free(&temporary);
+    if (scratch)
+        scratch_return(0, scratch);
     if (status != CR_OK)
         cr_plan_destroy(plan);
     *created = status == CR_OK ? plan : NULL;

@@ -137,8 +137,8 @@ typedef struct {
     bool may_run_along;
 } Setting;
 
-/* A NULL tier stands for a typical one, for the choices that all tiers must share. */
 Choice choose_strategy(const Setting *setting, const cr_tier *tier);
+bool may_round(const Setting *setting); /* the same answer on every tier */
 GatherShape gather_shape(const Setting *setting, const cr_tier *tier);
 Setting setting_of(const cr_plan *plan, const Draft *drafts, const int *order, int position,
                    Arithmetic family);

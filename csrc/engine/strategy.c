@@ -4,7 +4,9 @@
 
 enum { MAX_COLUMN_BYTES = 1 << 20, MAX_GATHER_STEPS = 64 };
 
-static const cr_tier TYPICAL = {.vector_bytes = 32, .window_bytes = 16};
+/* What all tiers must share is chosen to suit both of these. */
+static const cr_tier TYPICAL[] = {{.vector_bytes = 32, .window_bytes = 16},
+                                  {.vector_bytes = 64, .window_bytes = 64, .quads = true}};
 
 /* Enough vectors to a pixel that the pass across columns has several sums in flight. */
 int band_vectors(Arithmetic arithmetic, int64_t channels) {
@@ -12,12 +14,13 @@ int band_vectors(Arithmetic arithmetic, int64_t channels) {
 }
 
 /* For one vector of the work type. */
-static double across_cycles(Signature s, double taps) {
+static double across_cycles(Signature s, double taps, const cr_tier *tier) {
+    const double paired = tier->quads ? 0.6 : 0.8;
     if (s.arithmetic == PAIRED_WIDE)
-        return 1.5 + 1.6 * (taps + 1);
+        return 1.5 + 2.2 * paired * (taps + 1);
     if (is_fixed(s.arithmetic))
-        return 1 + taps * (is_byte(s.from) ? 0.95 : 0.75);
-    return 0.8 + taps * (s.from == s.to ? 0.6 : 0.9);
+        return 1.0 + taps * (paired + (is_byte(s.from) ? 0.2 : 0));
+    return 1.4 + taps * (s.from == s.to ? 0.6 : 0.7);
 }
 
 GatherShape gather_shape(const Setting *setting, const cr_tier *tier) {
@@ -32,62 +35,97 @@ static void consider(Choice *best, Choice other) {
         *best = other;
 }
 
-Choice choose_strategy(const Setting *setting, const cr_tier *tier) {
-    tier = tier ? tier : &TYPICAL;
+static double lanes_of(const Setting *setting, const cr_tier *tier) {
+    return tier->vector_bytes / type_bytes(work_type(setting->signature.arithmetic));
+}
+
+static Choice across(const Setting *setting, const cr_tier *tier) {
+    const Signature s = setting->signature;
+    const double taps = setting->draft->taps, lanes = lanes_of(setting, tier);
+    const double fewest = is_fixed(s.arithmetic) && (is_byte(s.from) || is_byte(s.to)) ? 2 : 1;
+    const double vectors = ceil(setting->channels / lanes / fewest) * fewest;
+    const double ragged = setting->channels < fewest * lanes ? 10.0 : 0;
+    const double per_output =
+        4.0 + ragged + 0.8 * taps + vectors * across_cycles(s, taps, tier);
+    return (Choice){.strategy = ACROSS,
+                    .cycles =
+                        setting->rows * (40 + (double)setting->draft->table.length * per_output)};
+}
+
+static Choice gathered(const Setting *setting, const cr_tier *tier) {
     const Signature s = setting->signature;
     const Draft *draft = setting->draft;
-    const cr_type work = work_type(s.arithmetic);
-    const double lanes = tier->vector_bytes / type_bytes(work),
-                 outputs = (double)draft->table.length;
-    const double rows = setting->rows, channels = setting->channels;
+    const GatherShape shape = gather_shape(setting, tier);
+    const GatherSize size = size_gather(&draft->table, draft->widest, &shape);
+    const int64_t bytes = draft->table.length * shape.channels * sum_bytes(s.arithmetic);
+    const double sums = (double)(2 * divide_up(bytes, 2 * tier->vector_bytes));
+    const double step = (size.quads    ? 1.6
+                         : size.split  ? 1.8
+                         : tier->quads ? 1.1
+                                       : 0.8) *
+                        (s.arithmetic == PAIRED_WIDE ? 1.6
+                         : is_fixed(s.arithmetic)    ? 1
+                                                     : 1.0);
+    const double per_part = size.steps * step + (size.parts > 1 ? 0.5 : 0);
+    const double per_sum = (is_byte(s.to) && s.arithmetic != COPY ? 1.1 : 1.4) +
+                           size.parts * per_part;
+    /* Weights take a vector for each step, and have to be laid out. */
+    const double packing = sums * size.parts * size.steps * 4;
+    const double rows = ceil(setting->rows / GATHER_ROWS) * GATHER_ROWS;
+    return (Choice){GATHERED, packing + rows * (21.0 + sums * per_sum), size};
+}
 
+static Choice transposed(const Setting *setting, const cr_tier *tier, double inputs, int depth) {
+    const Arithmetic arithmetic = setting->signature.arithmetic;
+    const cr_type work = work_type(arithmetic);
+    const double taps = setting->draft->taps, channels = setting->channels;
+    const double turn = (is_fixed(arithmetic) ? 2.2 : 2.5) *
+                        (tier->vector_bytes > 32 ? 1.2 : 1);
+    const double per_output =
+        channels *
+            (1.0 * turn +
+             1.0 * across_cycles((Signature){arithmetic, work, work}, taps, tier)) +
+        (4.0 + 0.4 * taps) / depth;
+    const double per_band = 150.0 + inputs * channels * turn +
+                            (double)setting->draft->table.length * per_output;
+    return (Choice){.strategy = TRANSPOSED,
+                    .cycles = ceil(setting->rows / lanes_of(setting, tier)) * per_band};
+}
+
+Choice choose_strategy(const Setting *setting, const cr_tier *tier) {
+    const Signature s = setting->signature;
+    const Draft *draft = setting->draft;
     Choice best = {.strategy = ACROSS, .cycles = INFINITY};
-    const double fewest = is_fixed(s.arithmetic) && (is_byte(s.from) || is_byte(s.to)) ? 2 : 1;
-    const double vectors = max_real(channels / lanes, fewest),
-                 ragged = channels < fewest * lanes ? 10 : 0;
-    if (s.arithmetic != COPY)
-        best.cycles =
-            rows *
-            (40 + outputs * (5 + ragged + draft->taps + vectors * across_cycles(s, draft->taps)));
-    if (!setting->may_run_along)
-        return best;
-
-    /* Kernels along rows take floats in the work type only. */
-    Setting along = *setting;
-    const bool converts = !is_fixed(s.arithmetic) && s.from != work;
-    const double inputs = (double)draft->reads[draft->table.length - 1].hi;
-    const double loading = converts ? rows * inputs * channels / lanes * 1.5 : 0;
-    along.signature.from = converts ? work : s.from;
-
-    const GatherShape shape = gather_shape(&along, tier);
-    if (s.arithmetic != ROUNDED && draft->widest <= MAX_GATHER_STEPS) {
-        const GatherSize size = size_gather(&draft->table, draft->widest, &shape);
-        const double sums =
-            (double)round_up((int64_t)(outputs * channels) * sum_bytes(s.arithmetic),
-                             2 * tier->vector_bytes) /
-            tier->vector_bytes;
-        const double step = (size.split ? 1.3 : 1.0) * (s.arithmetic == PAIRED_WIDE ? 1.8 : 1);
-        const double per_sum = 0.9 + size.parts * (0.3 + size.steps * step);
-        const double padded = ceil(rows / GATHER_ROWS) * GATHER_ROWS;
-        /* Weights take a vector for each step, and have to be laid out. */
-        const double packing = sums * size.parts * size.steps * 4;
-        consider(&best,
-                 (Choice){GATHERED, loading + packing + padded * (15 + sums * per_sum), size});
+    if (setting->may_run_along && !(s.arithmetic == ROUNDED && is_byte(s.from))) {
+        /* Kernels along rows take floats in the work type only. */
+        Setting along = *setting;
+        along.signature.from = is_fixed(s.arithmetic) ? s.from : work_type(s.arithmetic);
+        const double inputs = (double)draft->reads[draft->table.length - 1].hi;
+        const int depth = band_vectors(s.arithmetic, (int64_t)setting->channels);
+        const double column_bytes =
+            ((double)draft->widest + 2 * inputs / (double)draft->table.length) * setting->channels *
+            depth * tier->vector_bytes;
+        if (s.arithmetic != ROUNDED && draft->widest <= MAX_GATHER_STEPS)
+            consider(&best, gathered(&along, tier));
+        if (s.arithmetic != COPY && column_bytes <= MAX_COLUMN_BYTES)
+            consider(&best, transposed(&along, tier, inputs, depth));
+        if (along.signature.from != s.from)
+            best.cycles +=
+                1.5 * setting->rows * inputs * setting->channels / lanes_of(setting, tier);
     }
-
-    const int depth = band_vectors(s.arithmetic, (int64_t)channels);
-    if (s.arithmetic != COPY &&
-        ((double)draft->widest + 2 * inputs / outputs) * channels * depth * tier->vector_bytes <=
-            MAX_COLUMN_BYTES) {
-        const Signature columns = {s.arithmetic, work, work};
-        const double turn = is_fixed(s.arithmetic) ? 2.2 : 1.8;
-        const double per_output = channels * (turn + across_cycles(columns, draft->taps)) +
-                                  (4 + 0.5 * draft->taps) / depth;
-        const double cycles =
-            ceil(rows / lanes) * (150 + inputs * channels * turn + outputs * per_output);
-        consider(&best, (Choice){.strategy = TRANSPOSED, .cycles = loading + cycles});
-    }
+    if (s.arithmetic != COPY && (0 == 0 || best.cycles == INFINITY))
+        consider(&best, across(setting, tier));
     return best;
+}
+
+/* A gather cannot round its products, and transposed bytes have no fraction bits. */
+bool may_round(const Setting *setting) {
+    for (int t = 0; t < 2 && setting->may_run_along; t++) {
+        const Strategy usual = choose_strategy(setting, &TYPICAL[t]).strategy;
+        if (usual == GATHERED || (usual == TRANSPOSED && is_byte(setting->signature.from)))
+            return false;
+    }
+    return true;
 }
 
 /* Inputs can go unread only between whole rows of the first pass. */
@@ -117,14 +155,17 @@ Setting setting_of(const cr_plan *plan, const Draft *drafts, const int *order, i
     return setting;
 }
 
-static double order_cycles(const cr_plan *plan, const Draft *drafts, Arithmetic family,
-                           const int *order) {
-    double cycles = 0;
+static double order_cost(const cr_plan *plan, const Draft *drafts, Arithmetic family,
+                         const int *order) {
+    /* The order changes the last bit, and only 8-bit results promise the same on every tier. */
+    const bool shared = !plan->tier || is_byte(plan->out_type);
+    double cycles[2] = {0, !shared};
     for (int i = 0; i < plan->pass_count; i++) {
         const Setting setting = setting_of(plan, drafts, order, i, family);
-        cycles += choose_strategy(&setting, NULL).cycles;
+        for (int t = 0; t < 1 + shared; t++)
+            cycles[t] += choose_strategy(&setting, shared ? &TYPICAL[t] : plan->tier).cycles;
     }
-    return cycles;
+    return cycles[0] * cycles[1];
 }
 
 /* The share of the data that a pass removes, per unit of its own cost. Passes that all run across
@@ -149,12 +190,12 @@ void choose_order(const cr_plan *plan, const Draft *drafts, Arithmetic family, i
     /* The innermost axis has other kernels and costs, so it is tried in every place. */
     int trial[CR_MAX_RANK];
     memcpy(trial, order, count * sizeof *order);
-    double best = order_cycles(plan, drafts, family, order);
+    double best = order_cost(plan, drafts, family, order);
     for (int i = count - 2; i >= 0; i--) {
         trial[i + 1] = trial[i], trial[i] = innermost;
-        const double cycles = order_cycles(plan, drafts, family, trial);
-        if (-1 >= 0 ? -1 == i : cycles < best) {
-            best = cycles;
+        const double cost = order_cost(plan, drafts, family, trial);
+        if (-1 >= 0 ? -1 == i : cost < best) {
+            best = cost;
             memcpy(order, trial, count * sizeof *order);
         }
     }

@@ -60,10 +60,10 @@ typedef struct {
     double shift;    /* what the bias gains, in true units */
 } Scaling;
 
-/* Rounds running sums, so that a row's total is exact and a flat field stays flat. Returns the
- * largest sum of |error| and of error^2 in a row. */
+/* Rounds running sums, so that a row's total is exact and a flat field stays flat. Returns bounds
+ * on the sum of |error| and of error^2 in a row. */
 static cr_status quantise(Arena *arena, Table *table, Scaling s, double errors[2]) {
-    const double unit = ldexp(1, s.weight_bits), sum_unit = ldexp(1, s.sum_bits);
+    const double unit = ldexp(1, s.weight_bits), grain = 1 / unit, sum_unit = ldexp(1, s.sum_bits);
     const Row *real = table->rows;
     double worst = 0, worst_square = 0, *weights;
     int64_t total = 0;
@@ -73,20 +73,20 @@ static cr_status quantise(Arena *arena, Table *table, Scaling s, double errors[2
     TAKE(arena, weights, total);
 
     for (int64_t o = 0; o < table->length; weights += real[o++].count) {
-        double sum = 0, rounded = 0, error = 0, square = 0;
-        for (int64_t k = 0; k < real[o].count; k++) {
-            const double w = real[o].weights[k] * unit, next = nearest_even(sum += w);
-            weights[k] = next - rounded;
-            rounded = next;
-            error += fabs(weights[k] - w), square += (weights[k] - w) * (weights[k] - w);
+        const Row row = real[o];
+        double sum = 0, rounded = 0, square = 0;
+        for (int64_t k = 0; k < row.count; k++) {
+            const double w = row.weights[k] * unit, next = nearest_even(sum += w);
+            const double whole = next - rounded;
+            weights[k] = whole, rounded = next, square += (whole - w) * (whole - w);
         }
         const double bias =
-            real[o].bias + s.shift + (s.zero * rounded + s.midpoint * (sum - rounded)) / unit;
-        table->rows[o] =
-            (Row){real[o].start, real[o].count, weights, nearest_even(bias * sum_unit)};
-        worst = max_real(worst, error), worst_square = max_real(worst_square, square);
+            row.bias + s.shift + (s.zero * rounded + s.midpoint * (sum - rounded)) * grain;
+        table->rows[o] = (Row){row.start, row.count, weights, nearest_even(bias * sum_unit)};
+        worst = max_real(worst, square * (double)row.count);
+        worst_square = max_real(worst_square, square);
     }
-    errors[0] = worst / unit, errors[1] = worst_square / (unit * unit);
+    errors[0] = sqrt(worst) * grain, errors[1] = worst_square * grain * grain;
     return CR_OK;
 }
 

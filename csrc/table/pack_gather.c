@@ -1,7 +1,7 @@
 /* The layout for the gathering pass along rows (see Gather). */
 #include "pack.h"
 
-enum { MAX_ELEMENTS = 64, MAX_WINDOWS = 2, SAMPLED_VECTORS = 6 };
+enum { MAX_ELEMENTS = 64, MAX_WINDOWS = 2, SAMPLED_VECTORS = 4 };
 
 /* How the vectors of one gather are cut up. A group is the elements that one window may serve. */
 typedef struct {
@@ -62,7 +62,7 @@ static int cover(const Geometry *g, const int64_t *offsets, int64_t *starts) {
     for (int e = 1; e < g->served; e++)
         start = min_int(start, offsets[e]), highest = max_int(highest, offsets[e]);
     for (int count = 1;; count++) {
-        const int64_t reached = (starts[count - 1] = start) + g->slack;
+        const int64_t reached = (starts[(count - 1) * g->windows] = start) + g->slack;
         if (reached >= highest)
             return count;
         start = highest;
@@ -71,17 +71,17 @@ static int cover(const Geometry *g, const int64_t *offsets, int64_t *starts) {
     }
 }
 
-/* Covers each group of a vector, and returns its number of parts. */
+/* Lists the windows of each part of a vector, and returns its number of parts. */
 static int cover_vector(const Geometry *g, const int64_t *offsets, int64_t vector,
-                        int64_t starts[MAX_WINDOWS][MAX_ELEMENTS]) {
+                        int64_t *starts) {
     int counts[MAX_WINDOWS], parts = 0;
     for (int w = 0; w < g->windows; w++) {
-        counts[w] = cover(g, offsets + group_of(g, vector, w) * g->served, starts[w]);
+        counts[w] = cover(g, offsets + group_of(g, vector, w) * g->served, starts + w);
         parts = (int)max_int(parts, counts[w]);
     }
     for (int w = 0; w < g->windows; w++)
         for (int part = counts[w]; part < parts; part++)
-            starts[w][part] = starts[w][part - 1];
+            starts[part * g->windows + w] = starts[w];
     return parts;
 }
 
@@ -93,7 +93,7 @@ static GatherSize sample_size(const Table *table, int64_t widest, const GatherSh
         return size;
     const int64_t vectors = round_up(divide_up(table->length * g.channels, g.elements), 2);
     const int count = (int)min_int(vectors, SAMPLED_VECTORS);
-    int64_t offsets[SAMPLED_VECTORS * MAX_ELEMENTS], starts[MAX_WINDOWS][MAX_ELEMENTS];
+    int64_t offsets[SAMPLED_VECTORS * MAX_ELEMENTS], starts[MAX_ELEMENTS];
     int32_t outputs[SAMPLED_VECTORS * MAX_ELEMENTS];
     list_elements(table, &g, (vectors - count) / 2 * g.elements, count * g.elements, offsets,
                   outputs);
@@ -124,29 +124,27 @@ GatherSize size_gather(const Table *table, int64_t widest, const GatherShape *sh
 /* Writes an output's weights as an element holds them: one for each digit of each step. */
 INLINE void encode_row(Arithmetic arithmetic, bool quads, int steps, const Row *row, char *to) {
     const int size = sum_bytes(arithmetic), digits = weight_digits(arithmetic, quads);
-    const int64_t last = row->count - 1;
-    for (int64_t step = 0; step < steps; step++, to += digits * size) {
-        const int taps = quads ? 4 : is_paired(arithmetic) ? 2 : 1;
-        double weights[4] = {0};
-        UNROLLED for (int t = 0; t < taps; t++) {
-            const int64_t k = step * taps + t;
-            weights[t] = row->weights[min_int(k, last)] * (k <= last);
-        }
-        if (!quads) {
-            const Weight w = encode_weight(arithmetic, weights[0], weights[1]);
+    const int taps = quads ? 4 : is_paired(arithmetic) ? 2 : 1;
+    if (!quads) {
+        for (int64_t k = 0; k < (int64_t)steps * taps; k += taps, to += digits * size) {
+            const Weight w = encode_weight(arithmetic, k < row->count ? row->weights[k] : 0,
+                                           k + 1 < row->count ? row->weights[k + 1] : 0);
             memcpy(to, &w, digits * size);
-            continue;
         }
-        UNROLLED for (int t = 0; t < taps; t++) {
-            /* With half of its range added to each digit, none borrows from the next. */
-            const uint32_t raised = ((uint32_t)(int32_t)weights[t] + 0x808080) ^ 0x808080;
-            UNROLLED for (int d = 0; d < digits; d++) to[d * size + t] = (char)(raised >> 8 * d);
-        }
+        return;
+    }
+    const Row own = *row;
+    for (int64_t k = 0; k < own.count; k++) {
+        /* With half of its range added to each digit, none borrows from the next. */
+        const uint32_t raised = ((uint32_t)(int32_t)own.weights[k] + 0x808080) ^ 0x808080;
+        UNROLLED for (int d = 0; d < digits; d++) to[((k >> 2) * digits + d) * size + (k & 3)] =
+            (char)(raised >> 8 * d);
     }
 }
 
 static void encode_rows(const Table *table, Arithmetic arithmetic, GatherSize size, int64_t pitch,
                         char *to) {
+    memset(to, 0, table->length * pitch);
     for (const Row *row = table->rows; row < table->rows + table->length; row++, to += pitch)
         if (arithmetic == PAIRED && size.quads)
             encode_row(PAIRED, true, size.steps, row, to);
@@ -174,21 +172,25 @@ typedef struct {
     const int32_t *outputs;
     const char *weights; /* of each output */
     int weight_vectors;
+    /* An element's index is `pattern`, plus its place in the window for each byte in `ones`. */
+    uint64_t pattern, ones;
 } Elements;
+
+static void find_pattern(const Geometry *g, Elements *all) {
+    uint8_t pattern[8] = {0}, ones[8] = {0};
+    for (int tap = 0, i = 0; tap < g->taps; tap++)
+        for (int byte = 0; byte < g->slot_bytes; byte++, i++) {
+            ones[i] = byte < g->sample_bytes;
+            pattern[i] = (uint8_t)(ones[i] ? tap * g->tap_bytes + byte : NO_BYTE);
+        }
+    memcpy(&all->pattern, pattern, 8), memcpy(&all->ones, ones, 8);
+}
 
 INLINE void fill_vector(int size, bool planar, const Geometry *g, const Elements *all,
                         int64_t vector, const int64_t *windows, char *records) {
     const int vector_bytes = g->elements * size, weight_vectors = all->weight_vectors;
     const int64_t slack = g->slack;
-    /* An element's index is its place in the window, added to each byte that is gathered. */
-    uint8_t bytes[2][8] = {{0}};
-    for (int i = 0; i < size; i++) {
-        const bool used = i % g->slot_bytes < g->sample_bytes;
-        bytes[0][i] = used ? i / g->slot_bytes * g->tap_bytes + i % g->slot_bytes : NO_BYTE;
-        bytes[1][i] = used;
-    }
-    uint64_t pattern, ones;
-    memcpy(&pattern, bytes[0], 8), memcpy(&ones, bytes[1], 8);
+    const uint64_t pattern = all->pattern, ones = all->ones;
 
     for (int w = 0, e = 0; w < g->windows; w++)
         for (int64_t i = group_of(g, vector, w) * g->served, stop = i + g->served; i < stop;
@@ -234,7 +236,7 @@ cr_status pack_gather(Arena *arena, Arena *temporary, const Table *table, const 
     const int element_bytes = sum_bytes(arithmetic);
     const int weight_vectors = size.steps * weight_digits(arithmetic, size.quads);
     const int64_t record_bytes = (1 + (int64_t)weight_vectors) * shape->vector_bytes;
-    int64_t *offsets, *first_part, *windows, starts[MAX_WINDOWS][MAX_ELEMENTS];
+    int64_t *offsets, *first_part, *found, *windows;
     int32_t *outputs;
     char *weights, *records;
 
@@ -246,11 +248,12 @@ cr_status pack_gather(Arena *arena, Arena *temporary, const Table *table, const 
         encode_rows(table, arithmetic, size, weight_vectors * element_bytes, weights);
 
     TAKE(arena, first_part, vectors + 1);
-    first_part[0] = 0;
+    TAKE(temporary, found, vectors * g.elements);
+    int64_t parts = first_part[0] = 0;
     for (int64_t i = 0; i < vectors; i++)
-        first_part[i + 1] = first_part[i] + cover_vector(&g, offsets, i, starts);
-    const int64_t parts = first_part[vectors];
+        first_part[i + 1] = parts += cover_vector(&g, offsets, i, found + parts * g.windows);
     TAKE(arena, windows, parts * g.windows);
+    memcpy(windows, found, parts * g.windows * sizeof *windows);
     TAKE(arena, records, parts * record_bytes);
     *gather = (Gather){
         .first_part = first_part,
@@ -264,16 +267,14 @@ cr_status pack_gather(Arena *arena, Arena *temporary, const Table *table, const 
         .single = parts == vectors,
     };
 
-    const Elements all = {offsets, outputs, weights, weight_vectors};
+    Elements all = {offsets, outputs, weights, weight_vectors, 0, 0};
+    find_pattern(&g, &all);
     for (int64_t i = 0; i < vectors; i++) {
-        const int count = cover_vector(&g, offsets, i, starts);
-        for (int part = 0; part < count; part++) {
-            for (int w = 0; w < g.windows; w++)
-                windows[part * g.windows + w] = starts[w][part];
-            if (count > 1) { /* Each part leaves some elements to the others. */
-                memset(records + part * record_bytes, 0, record_bytes);
-                memset(records + part * record_bytes, NO_BYTE, shape->vector_bytes);
-            }
+        const int64_t count = first_part[i + 1] - first_part[i];
+        for (int part = 0; count > 1 && part < count;
+             part++) { /* Each serves only some elements. */
+            memset(records + part * record_bytes, 0, record_bytes);
+            memset(records + part * record_bytes, NO_BYTE, shape->vector_bytes);
         }
         if (element_bytes == 4 && !g.planar)
             fill_vector(4, false, &g, &all, i, windows, records);

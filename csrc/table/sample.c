@@ -70,7 +70,10 @@ cr_status table_sample(Arena *arena, const cr_stage *stage, Table *table) {
         return CR_TOO_LARGE;
     const int taps = (int)(2 * reach) + 1;
 
-    double *values;
+    double *values, *ramp;
+    TAKE(arena, ramp, taps);
+    for (int k = 0; k < taps; k++)
+        ramp[k] = k * unit;
     TAKE(arena, values, stage->length * taps);
     for (int64_t o = 0; o < stage->length; o++) {
         const double x = position(stage, o), leftmost = x / unit - reach;
@@ -78,9 +81,9 @@ cr_status table_sample(Arena *arena, const cr_stage *stage, Table *table) {
             return CR_TOO_LARGE;
         const int64_t start = (int64_t)leftmost + ((double)(int64_t)leftmost < leftmost);
         const double first = (double)start * unit - x;
-        double *distances = values + o * taps;
+        double *restrict distances = values + o * taps;
         for (int k = 0; k < taps; k++)
-            distances[k] = first + k * unit;
+            distances[k] = first + ramp[k];
         table->rows[o] = (Row){start, taps, distances, 0};
     }
 

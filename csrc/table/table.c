@@ -59,11 +59,18 @@ static cr_status multiply(Arena *arena, Row *row, const Factor *factor) {
     return CR_OK;
 }
 
-static void trim_zeros(Row *row) {
+INLINE void trim_zeros(Row *row) {
     while (row->count > 1 && row->weights[row->count - 1] == 0)
         row->count--;
     while (row->count > 1 && row->weights[0] == 0)
         row->weights++, row->start++, row->count--;
+}
+
+INLINE void tidy(Row *row) {
+    trim_zeros(row);
+    /* Weights that were folded onto one sample sum to 1 only up to rounding. */
+    if (row->count == 1 && fabs(row->weights[0] - 1) < 1e-14)
+        row->weights[0] = 1;
 }
 
 /* Each tail's weight goes to the last tap kept, so the sum stays. */
@@ -99,10 +106,7 @@ static cr_status build_row(Arena *arena, const Factor *factors, int count, int64
         TRY(multiply(arena, row, &factors[i]));
     if (count > 1)
         trim_tails(row, negligible);
-    trim_zeros(row);
-    /* Weights that were folded onto one sample sum to 1 only up to rounding. */
-    if (row->count == 1 && fabs(row->weights[0] - 1) < 1e-14)
-        row->weights[0] = 1;
+    tidy(row);
     return CR_OK;
 }
 
@@ -123,8 +127,13 @@ cr_status table_build(Arena *arena, const cr_axis *axis, double negligible, Tabl
     *table = (Table){axis->stages[0].source, length, factors[count - 1].sampled.rows};
     if (!table->rows)
         TAKE(arena, table->rows, length);
-    for (int64_t o = 0; o < length; o++)
-        TRY(build_row(arena, factors, count, o, negligible, &table->rows[o]));
+    const bool sampled_only = count == 1 && !axis->stages->weights;
+    for (Row *row = table->rows; row < table->rows + length; row++) {
+        if (sampled_only && row->start >= 0 && row->start + row->count <= table->source)
+            tidy(row);
+        else
+            TRY(build_row(arena, factors, count, row - table->rows, negligible, row));
+    }
     return CR_OK;
 }
 
