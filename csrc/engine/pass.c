@@ -18,7 +18,7 @@ size_t pass_over_read(const cr_plan *plan, const Pass *pass, const Span *region,
 }
 
 static void run_across(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
-                       const View *to) {
+                       const View *to, const double *bounds) {
     const int own = pass->axis, stop = run_axis(plan, pass, region, from, to);
     const int64_t length = samples_from(plan->rank, region, stop);
     const int vector_bytes = plan->tier->vector_bytes;
@@ -26,7 +26,8 @@ static void run_across(const cr_plan *plan, const Pass *pass, const Span *region
                      .shift = pass->shift,
                      .outputs = region[own],
                      .from_step = from->strides[own],
-                     .to_step = to->strides[own]};
+                     .to_step = to->strides[own],
+                     .bounds = bounds};
     /* Rows a multiple of 1 KB apart crowd each other out of the first-level cache. A line that two
      * loads share would be fetched twice, and so would a prefetched one. */
     const bool crowded = from->maps && job.from_step % 1024 == 0 && pass->window > 6 &&
@@ -94,7 +95,7 @@ static void run_transposed(const cr_plan *plan, const Pass *pass, Span outputs, 
         pass->across(&(AcrossJob){pass->groups, pass->shift, chunk,
                                   (Address)columns - inputs.lo * pixel,
                                   (Address)filtered - chunk.lo * pixel, pixel, pixel,
-                                  pass->channels * depth * per_vector, 0});
+                                  pass->channels * depth * per_vector, 0, NULL});
         for (int i = 0; i < depth; i++)
             pass->untranspose(&(TransposeJob){to + i * per_vector, in_samples(pass, chunk),
                                               filtered + i * vector_bytes, step, late_shift});
@@ -121,9 +122,9 @@ static void run_along(const cr_plan *plan, const Pass *pass, const Span *region,
 }
 
 void run_pass(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
-              const View *to, char *columns) {
+              const View *to, const double *bounds, char *columns) {
     if (pass->strategy == ACROSS)
-        run_across(plan, pass, region, from, to);
+        run_across(plan, pass, region, from, to, bounds);
     else
         run_along(plan, pass, region, from, to, columns);
 }

@@ -17,8 +17,12 @@ enum {
 
 static bool fits_float32(cr_type type) { return type == CR_F32 || type_bytes(type) <= 2; }
 
+static int64_t channel_count(const cr_plan *plan) {
+    return plan->channel_axis < 0 ? 1 : plan->axes[plan->channel_axis].out_length;
+}
+
 static cr_status keep_scaling(cr_plan *plan, const cr_recipe *recipe) {
-    const int64_t count = plan->channel_axis < 0 ? 1 : plan->axes[plan->channel_axis].out_length;
+    const int64_t count = channel_count(plan);
     double *values;
     TAKE(&plan->arena, values, 2 * count);
     plan->gains =
@@ -123,9 +127,13 @@ static cr_status choose_fixed(cr_plan *plan, const cr_recipe *recipe, Arena *tem
         fixed[i].may_round = may_round(&setting);
     }
     *fits = true;
-    return recipe->stepwise
-               ? CR_OK
-               : fixed_point(temporary, fixed, plan->pass_count, plan->type, plan->out_type, fits);
+    if (recipe->stepwise)
+        return CR_OK;
+    Requantisation after = {channel_count(plan), plan->gains, plan->offsets, 0};
+    TRY(fixed_point(temporary, fixed, plan->pass_count, plan->type, plan->out_type,
+                    plan->gains ? &after : NULL, fits));
+    plan->requantises = *fits && plan->gains, plan->store_shift = after.shift;
+    return CR_OK;
 }
 
 static Arithmetic float_family(const cr_plan *plan) {
@@ -158,8 +166,8 @@ static cr_status plan_passes(cr_plan *plan, const cr_recipe *recipe, Arena *temp
     const bool stepwise = recipe->stepwise && is_integer(plan->type);
     /* A single pass has no kernel from one kind of byte to the other. */
     const bool bytes = is_byte(plan->type) && is_byte(plan->out_type) &&
-                       (count > 1 || plan->type == plan->out_type);
-    bool is_8_bit = stepwise ? plan->type == CR_U8 : bytes && !recipe->gains;
+                       (count > 1 || plan->type == plan->out_type || recipe->gains);
+    bool is_8_bit = stepwise ? plan->type == CR_U8 : bytes;
     int64_t taps = 0;
     for (int a = 0; a < plan->rank; a++)
         taps += plan->axes[a].pass < 0 ? 0 : drafts[a].widest;
@@ -200,6 +208,8 @@ static cr_status plan_passes(cr_plan *plan, const cr_recipe *recipe, Arena *temp
             setting_of(plan, drafts, order, i, is_8_bit ? PAIRED : float_family(plan));
         if (is_8_bit)
             setting.signature.arithmetic = fixed[i].arithmetic;
+        if (plan->requantises)
+            setting.signature.to = CR_I16;
         if (is_8_bit && stepwise)
             setting.signature.from = setting.signature.to = CR_U8;
         TRY(equip(plan, temporary, pass, &setting,

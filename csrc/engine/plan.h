@@ -89,7 +89,9 @@ struct cr_plan {
     bool halves; /* so its passes serve only for arrays that the short cut cannot take */
     bool outgrows_cache;
     /* What the store still has to apply: NULL, or one entry per index of the channel axis. */
-    const double *gains, *offsets;
+    double *gains, *offsets;
+    bool requantises; /* they are in fixed point, with `store_shift` (see Requantisation) */
+    int store_shift;
     int channel_axis; /* -1 if they have one entry */
 
     Tiling tiling; /* of the output */

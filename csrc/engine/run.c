@@ -21,6 +21,7 @@ typedef struct {
     View input, output;
     Address input_end;
     bool loads_as_is, stores_as_is, may_halve;
+    const double *bounds; /* if the last pass is to clamp */
     const int64_t *tile;
     int threads;
     Share *shares;
@@ -173,7 +174,8 @@ static bool compute(Worker *worker, int p, const Span *region, const View *to, b
             fill(worker, p, inputs, &from);
         }
     }
-    run_pass(plan, pass, region, &from, to, worker->scratch + plan->columns_offset);
+    run_pass(plan, pass, region, &from, to, p == plan->pass_count - 1 ? worker->run->bounds : NULL,
+             worker->scratch + plan->columns_offset);
     if (plan->rounds_each_pass)
         round_in_place(plan, region, to);
     return true;
@@ -255,6 +257,7 @@ cr_status cr_plan_run(const cr_plan *plan, const cr_call *call) {
     ptrdiff_t in_strides[CR_MAX_RANK], out_strides[CR_MAX_RANK];
     int64_t tile[CR_MAX_RANK];
     Span whole[CR_MAX_RANK];
+    const double bounds[2] = {call->low, call->high};
     Run run = {
         .plan = plan,
         .call = call,
@@ -266,6 +269,7 @@ cr_status cr_plan_run(const cr_plan *plan, const cr_call *call) {
         .loads_as_is = plan->pass_count && loads_as_is(plan, call),
         .stores_as_is = stores_as_is(plan, call),
         .may_halve = plan->halves && is_plain(call),
+        .bounds = clamps_in_pass(plan, call) ? bounds : NULL,
         .tile = tile,
     };
     for (int a = 0; a < plan->rank; a++) {

@@ -5,7 +5,7 @@
 
 enum { PIECE = 768, MAX_STEPS = 8 };
 
-typedef enum { SWAP_IN, EXTEND, CLAMP, TO_FLOAT, SCALE, FROM_FLOAT, SWAP_OUT } Step;
+typedef enum { SWAP_IN, EXTEND, BOUND, TO_FLOAT, SCALE, REQUANTISE, FROM_FLOAT, SWAP_OUT } Step;
 
 typedef struct {
     int count;
@@ -24,9 +24,18 @@ bool loads_as_is(const cr_plan *plan, const cr_call *call) {
            plan->passes[0].input.type == plan->type;
 }
 
+static bool needs_no_conversion(const cr_plan *plan) {
+    return !plan->gains && !plan->rounds_each_pass && plan->output.type == plan->out_type;
+}
+
+bool clamps_in_pass(const cr_plan *plan, const cr_call *call) {
+    return clamps(call) && plan->pass_count && needs_no_conversion(plan) &&
+           !is_integer(plan->out_type) && plan->passes[plan->pass_count - 1].strategy == ACROSS;
+}
+
 bool stores_as_is(const cr_plan *plan, const cr_call *call) {
-    return !call->output.swapped && !clamps(call) && !plan->gains && !plan->rounds_each_pass &&
-           plan->output.type == plan->out_type;
+    return !call->output.swapped && needs_no_conversion(plan) &&
+           (!clamps(call) || clamps_in_pass(plan, call));
 }
 
 static bool is_float_32_or_64(cr_type type) { return type == CR_F32 || type == CR_F64; }
@@ -51,17 +60,20 @@ static Route find_route(const cr_plan *plan, const cr_call *call, int stages, co
     const double floor = loads ? plan->floor : -INFINITY;
     const double low = stores ? call->low : -INFINITY, high = stores ? call->high : INFINITY;
     const uint64_t pivot = plan->takes_pivot ? call->pivot : 0;
-    const bool alike = from->type == to->type && !scales;
+    const bool requantises = stores && plan->requantises;
+    const bool alike = requantises || (from->type == to->type && !scales);
     Route route = {0};
 
     if (from->swapped)
         route.steps[route.count++] = SWAP_IN;
     if (loads && plan->bits)
         route.steps[route.count++] = EXTEND;
+    if (requantises)
+        route.steps[route.count++] = REQUANTISE;
     if (alike && is_integer(to->type) && (clamped || floor > -INFINITY)) {
         route.from_float =
             bounded(to->type, to->type, min_real(max_real(low, floor), high), high, 0);
-        route.steps[route.count++] = CLAMP;
+        route.steps[route.count++] = BOUND;
     } else if (!alike || clamped || floor > -INFINITY) {
         const cr_type via = scales                          ? plan->float_type
                             : is_float_32_or_64(from->type) ? from->type
@@ -85,6 +97,7 @@ static Route find_route(const cr_plan *plan, const cr_call *call, int stages, co
 typedef struct {
     int64_t key;
     union {
+        int16_t i16[PIECE];
         float f32[PIECE];
         double f64[PIECE];
     } gains, offsets;
@@ -103,7 +116,10 @@ static void fill_scaling(const cr_plan *plan, const Walk *walk, int64_t pixel, i
     const int64_t filled =
         axis == row ? count * channels : min_int(PIECE, span_length(walk->region[row]) * channels);
     for (int64_t i = 0, channel = key, held = 0; i < filled; i++) {
-        if (plan->float_type == CR_F32)
+        if (plan->requantises)
+            s->gains.i16[i] = (int16_t)plan->gains[channel],
+            s->offsets.i16[i] = (int16_t)plan->offsets[channel];
+        else if (plan->float_type == CR_F32)
             s->gains.f32[i] = (float)plan->gains[channel],
             s->offsets.f32[i] = (float)plan->offsets[channel];
         else
@@ -111,7 +127,6 @@ static void fill_scaling(const cr_plan *plan, const Walk *walk, int64_t pixel, i
         if (axis >= row && ++held == period)
             held = 0, channel = channel + 1 < plan->axes[axis].out_length ? channel + 1 : 0;
     }
-    s->key = axis == row ? -1 : key;
 }
 
 static void run_step(const cr_plan *plan, const Route *route, Step step, const Scaling *scaling,
@@ -120,11 +135,15 @@ static void run_step(const cr_plan *plan, const Route *route, Step step, const S
     switch (step) {
     case SWAP_IN: tier->swap_bytes((int)plan->item_bytes, to, from, count); break;
     case EXTEND: tier->extend_bits(plan->type, plan->bits, to, from, count); break;
-    case CLAMP: tier->clamp_integers(&route->from_float, to, from, count); break;
+    case BOUND: tier->clamp_integers(&route->from_float, to, from, count); break;
     case TO_FLOAT: tier->convert(&route->to_float, to, from, count); break;
     case SCALE:
         tier->scale(plan->float_type, to, from, count, (const char *)&scaling->gains,
                     (const char *)&scaling->offsets);
+        break;
+    case REQUANTISE:
+        tier->requantise(plan->out_type, plan->store_shift, to, from, count,
+                         (const char *)&scaling->gains, (const char *)&scaling->offsets);
         break;
     case FROM_FLOAT: tier->convert(&route->from_float, to, from, count); break;
     case SWAP_OUT: tier->swap_bytes((int)plan->out_item_bytes, to, from, count); break;

@@ -88,9 +88,9 @@ INLINE bool walk_next(Walk *walk) {
 }
 
 /* pass.c: runs a pass's kernels for a region of its output. Along rows, both views are dense from
- * the pass's axis on. */
+ * the pass's axis on. Across rows, floats can be clamped to `bounds`. */
 void run_pass(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
-              const View *to, char *columns);
+              const View *to, const double *bounds, char *columns);
 /* How many bytes after the input's rows that may read. */
 size_t pass_over_read(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
                       const View *to);
@@ -104,6 +104,7 @@ void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *
               const View *from, const View *to);
 bool is_plain(const cr_call *call); /* nothing is swapped or clamped */
 bool loads_as_is(const cr_plan *plan, const cr_call *call);
+bool clamps_in_pass(const cr_plan *plan, const cr_call *call);
 bool stores_as_is(const cr_plan *plan, const cr_call *call);
 /* Rounds float64 half away from zero and saturates it, in place, as if stored in the input's type.
  */

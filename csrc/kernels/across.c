@@ -97,6 +97,8 @@ INLINE void sweep(Signature s, int count, const AcrossJob *job, int64_t start, i
     const bool ragged = count == fewest_sums(s) && stop < width;
     const AcrossJob j = *job; /* a copy that the stores cannot alias */
     const ptrdiff_t ahead = count == MAX_SUMS ? j.ahead : 0;
+    const vec low = splat_float(s.to, j.bounds ? j.bounds[0] : 0),
+              high = splat_float(s.to, j.bounds ? j.bounds[1] : 0);
     char spill[GROUP][MAX_SUMS * VECTOR_BYTES];
     const ptrdiff_t to_step = ragged ? (ptrdiff_t)sizeof *spill : j.to_step;
 
@@ -112,6 +114,9 @@ INLINE void sweep(Signature s, int count, const AcrossJob *job, int64_t start, i
                 splat_weight(s.arithmetic, (const char *)&group->biases[k / count]);
             add_taps(s, count, taps, end, j.from + i * type_bytes(s.from), j.from_step, ahead,
                      sums);
+            if (!is_fixed(s.arithmetic) && j.bounds)
+                UNROLLED for (int k = 0; k < GROUP * count; k++) sums[k / count][k % count] =
+                    clamp_float(s.to, sums[k / count][k % count], low, high);
             char *const to = ragged ? spill[0] : row + i * type_bytes(s.to);
             UNROLLED for (int k = 0; k < GROUP; k++) {
                 if (__builtin_expect(k < left, 1))

@@ -5,6 +5,10 @@ INLINE void prefetch(Address start, int bytes) {
     UNROLLED for (int i = 0; i < bytes; i += 64) __builtin_prefetch(at(start, i));
 }
 
+INLINE vec splat_float(cr_type type, double x) {
+    return type == CR_F32 ? splat32(f32_bits((float)x)) : splat64((Weight){.f64 = x}.u64);
+}
+
 /* Bytes as the arithmetic wants them: signed about the midpoint, or unsigned from the lowest. */
 INLINE vec recentre(vec v, cr_type from, cr_type to) {
     return from == to ? v : xor_bits(v, splat32(0x80808080));

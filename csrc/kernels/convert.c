@@ -1,9 +1,6 @@
 /* Sample by sample: the work of the load and store stages. These are plain loops, which the
  * compiler vectorises for each tier. */
-#include "tier.h"
-
-/* NaN stays NaN. */
-#define CLAMP(x, low, high) ((x) < (low) ? (low) : (x) > (high) ? (high) : (x))
+#include "arithmetic.h"
 
 /* For floats, the limits of a 64-bit integer are not where they seem. */
 INLINE uint64_t saturate_64(cr_type type, double x, uint64_t pivot) {
@@ -160,6 +157,31 @@ static void scale(cr_type type, char *restrict to, const char *restrict from, in
         SCALE_EACH(double);
 }
 
+/* A vector of bytes, from twice as many bytes of each array. */
+INLINE void requantise_vector(cr_type type, int shift, char *to, const char *from,
+                              const char *gains, const char *offsets) {
+    vec words[2];
+    UNROLLED for (int k = 0; k < 2; k++) {
+        const int i = k * VECTOR_BYTES;
+        const vec product = add_rounded_product(splat32(0), load(from + i), load(gains + i));
+        words[k] = shift_right_i16(add_saturated_i16(product, load(offsets + i)), shift);
+    }
+    store(to, order_narrowed(to_bytes(words[0], words[1], type)));
+}
+
+static void requantise(cr_type type, int shift, char *to, const char *from, int64_t count,
+                       const char *gains, const char *offsets) {
+    if (count < VECTOR_BYTES) {
+        char rest[2 * VECTOR_BYTES] = {0};
+        requantise_vector(type, shift, rest, memcpy(rest, from, 2 * count), gains, offsets);
+        memcpy(to, rest, count);
+    }
+    for (int64_t next = 0; count >= VECTOR_BYTES && next < count; next += VECTOR_BYTES) {
+        const int64_t i = min_int(next, count - VECTOR_BYTES);
+        requantise_vector(type, shift, to + i, from + 2 * i, gains + 2 * i, offsets + 2 * i);
+    }
+}
+
 static void swap_bytes(int item_bytes, char *to, const char *from, int64_t count) {
     char reversed[VECTOR_BYTES];
     for (int i = 0; i < VECTOR_BYTES; i++)
@@ -201,5 +223,5 @@ static void unpremultiply(char *pixels, int64_t count) {
     }
 }
 
-const Converters TIERED(converters) = {convert,    clamp_integers, extend_bits,  scale,
-                                       swap_bytes, premultiply,    unpremultiply};
+const Converters TIERED(converters) = {convert,    clamp_integers, extend_bits, scale,
+                                       requantise, swap_bytes,     premultiply, unpremultiply};

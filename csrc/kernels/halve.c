@@ -28,8 +28,7 @@ INLINE Indices make_indices(cr_type type, int pixel_bytes, int skipped) {
 
 /* As a pass forms it. */
 INLINE vec float_mean(cr_type type, vec a, vec b) {
-    const Weight half = type == CR_F32 ? (Weight){.f32 = 0.5f} : (Weight){.f64 = 0.5};
-    const vec weight = type == CR_F32 ? splat32(half.u32[0]) : splat64(half.u64);
+    const vec weight = splat_float(type, 0.5);
     return mul_add_float(type, mul_add_float(type, splat32(0), a, weight), b, weight);
 }
 

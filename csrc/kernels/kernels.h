@@ -84,6 +84,7 @@ typedef struct {
     ptrdiff_t from_step, to_step; /* between rows */
     int64_t length;               /* samples in a row; one shorter than a vector is read as one */
     ptrdiff_t ahead;              /* how far along a row to prefetch, or 0 */
+    const double *bounds;         /* NULL, or a low and a high one for floats */
 } AcrossJob;
 
 /* Along rows, by gathering: the elements of a vector are neighbouring outputs of one row.
@@ -169,6 +170,9 @@ typedef struct {
     void (*extend_bits)(cr_type type, int bits, char *to, const char *from, int64_t count);
     void (*scale)(cr_type type, char *to, const char *from, int64_t count, const char *gains,
                   const char *offsets);
+    /* From int16 to bytes (see Requantisation). The gains and offsets fill two vectors at least. */
+    void (*requantise)(cr_type type, int shift, char *to, const char *from, int64_t count,
+                       const char *gains, const char *offsets);
     void (*swap_bytes)(int item_bytes, char *to, const char *from, int64_t count);
     void (*premultiply)(char *pixels, int64_t count);
     void (*unpremultiply)(char *pixels, int64_t count);

@@ -92,6 +92,7 @@ INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
     return select_bytes(window, or_bits(index, unused));
 }
 
+INLINE vec add_saturated_i16(vec a, vec b) { return (vec)vqaddq_s16(AS_I16(a), AS_I16(b)); }
 INLINE vec add_i32(vec a, vec b) { return (vec)vaddq_u32((uint32x4_t)a, (uint32x4_t)b); }
 INLINE vec shift_left_i32(vec v, int bits) { return (vec)((uint32x4_t)v << bits); }
 INLINE vec shift_right_i32(vec v, int bits) {
@@ -128,6 +129,10 @@ INLINE vec add_float(cr_type type, vec a, vec b) {
 }
 INLINE vec mul_float(cr_type type, vec a, vec b) {
     return type == CR_F32 ? (vec)(AS_F32(a) * AS_F32(b)) : (vec)(AS_F64(a) * AS_F64(b));
+}
+INLINE vec clamp_float(cr_type type, vec v, vec low, vec high) {
+    return type == CR_F32 ? (vec)vminq_f32(vmaxq_f32(AS_F32(v), AS_F32(low)), AS_F32(high))
+                          : (vec)vminq_f64(vmaxq_f64(AS_F64(v), AS_F64(low)), AS_F64(high));
 }
 INLINE vec mul_add_float(cr_type type, vec sum, vec a, vec b) {
     return type == CR_F32 ? (vec)vfmaq_f32(AS_F32(sum), AS_F32(a), AS_F32(b))

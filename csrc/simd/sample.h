@@ -4,6 +4,9 @@
 
 #include "../base.h"
 
+/* NaN stays NaN. */
+#define CLAMP(x, low, high) ((x) < (low) ? (low) : (x) > (high) ? (high) : (x))
+
 /* Item `index` of an unaligned array of `type`. */
 #define READ(type, p, index)                                                                       \
     (*(type *)memcpy(&(type){0}, (p) + (index) * sizeof(type), sizeof(type)))

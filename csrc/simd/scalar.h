@@ -124,8 +124,11 @@ INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
     RETURN_EACH(u32, (bytes == 4 ? weights.u32[i] : weights.u64[i / 2]) ? x.u32[i] : 0);
 }
 
-/* Integer arithmetic. Sums wrap around. */
+/* Integer arithmetic. Sums wrap around, unless their name says otherwise. */
 
+INLINE vec add_saturated_i16(vec a, vec b) {
+    RETURN_EACH(i16, (int16_t)clamp_int(a.i16[i] + b.i16[i], INT16_MIN, INT16_MAX));
+}
 INLINE vec add_i32(vec a, vec b) { RETURN_EACH(u32, a.u32[i] + b.u32[i]); }
 INLINE vec shift_left_i32(vec v, int bits) { RETURN_EACH(u32, v.u32[i] << bits); }
 INLINE vec shift_right_i32(vec v, int bits) { RETURN_EACH(i32, v.i32[i] >> bits); }
@@ -172,6 +175,12 @@ INLINE vec mul_float(cr_type type, vec a, vec b) {
         RETURN_EACH(f32, a.f32[i] * b.f32[i]);
     }
     RETURN_EACH(f64, a.f64[i] * b.f64[i]);
+}
+INLINE vec clamp_float(cr_type type, vec v, vec low, vec high) {
+    if (type == CR_F32) {
+        RETURN_EACH(f32, CLAMP(v.f32[i], low.f32[i], high.f32[i]));
+    }
+    RETURN_EACH(f64, CLAMP(v.f64[i], low.f64[i], high.f64[i]));
 }
 INLINE vec mul_add_float(cr_type type, vec sum, vec a, vec b) {
     return add_float(type, sum, mul_float(type, a, b));

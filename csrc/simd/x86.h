@@ -25,6 +25,7 @@ INLINE vec zip(vec a, vec b, int bytes, int half) {
 INLINE vec narrow_i32(vec a, vec b) { return MM(packs_epi32)(a, b); }
 INLINE vec narrow_i16(vec a, vec b) { return MM(packs_epi16)(a, b); }
 
+INLINE vec add_saturated_i16(vec a, vec b) { return MM(adds_epi16)(a, b); }
 INLINE vec add_i32(vec a, vec b) { return MM(add_epi32)(a, b); }
 INLINE vec shift_left_i32(vec v, int bits) { return MM(slli_epi32)(v, bits); }
 
@@ -53,6 +54,10 @@ INLINE vec add_float(cr_type type, vec a, vec b) {
 }
 INLINE vec mul_float(cr_type type, vec a, vec b) {
     return type == CR_F32 ? (vec)(AS_F32(a) * AS_F32(b)) : (vec)(AS_F64(a) * AS_F64(b));
+}
+INLINE vec clamp_float(cr_type type, vec v, vec low, vec high) {
+    return type == CR_F32 ? (vec)MM(min_ps)(AS_F32(high), MM(max_ps)(AS_F32(low), AS_F32(v)))
+                          : (vec)MM(min_pd)(AS_F64(high), MM(max_pd)(AS_F64(low), AS_F64(v)));
 }
 
 /* The first `bytes` of a 128-bit register, reading no further. */

@@ -90,14 +90,13 @@ static cr_status quantise(Arena *arena, Table *table, Scaling s, double errors[2
     return CR_OK;
 }
 
-/* `next` is NULL for the last pass, and `allowance` what ROUNDED may lose in this one. */
-static cr_status convert_pass(Arena *arena, FixedPass *pass, const FixedPass *next,
-                              double allowance, double midpoint, Signal *signal) {
+/* `next_taps` is 0 if the pass stores bytes, and `allowance` what ROUNDED may lose in it. */
+static cr_status convert_pass(Arena *arena, FixedPass *pass, int64_t next_taps, double allowance,
+                              double midpoint, Signal *signal) {
     const Extremes most = measure(&pass->table, signal, midpoint);
     const bool from_bytes = signal->bits < 0;
     const double amplitude = most.amplitude + 1;
     /* A wide pass needs fine weights more than it needs fine samples, and they share 31 bits. */
-    const int64_t next_taps = next ? widest_row(&next->table) : 0;
     const int room =
         bits_within(amplitude, INT16_MAX, MAX_FRACTION_BITS - (next_taps > 64) - (next_taps > 192));
     const int weight_room = bits_within(most.weight, MAX_PAIRED_WEIGHT - 1, MAX_WEIGHT_BITS);
@@ -115,7 +114,7 @@ static cr_status convert_pass(Arena *arena, FixedPass *pass, const FixedPass *ne
         s.sum_bits = s.weight_bits + sample_bits;
         s.zero -= from_bytes ? MIDPOINT : 0;
     }
-    const int bits = !next ? 0 : rounds ? rounded_bits : room;
+    const int bits = !next_taps ? 0 : rounds ? rounded_bits : room;
     if (room < 0 || s.weight_bits < 0 || s.sum_bits < bits) {
         signal->error = INFINITY;
         return CR_OK;
@@ -128,7 +127,7 @@ static cr_status convert_pass(Arena *arena, FixedPass *pass, const FixedPass *ne
     TRY(quantise(arena, &pass->table, s, errors));
     /* Values are rounded to `grain`: each product and the bias, or the sum unless it is the last.
      */
-    const double grain = ldexp(1, rounds || !next ? -s.sum_bits : -bits);
+    const double grain = ldexp(1, rounds || !next_taps ? -s.sum_bits : -bits);
     const double roundings = rounds ? (double)most.taps + 1 : 1;
     *signal = (Signal){
         .midpoint = midpoint,
@@ -142,24 +141,52 @@ static cr_status convert_pass(Arena *arena, FixedPass *pass, const FixedPass *ne
     return CR_OK;
 }
 
+/* The offset that a channel has about the two midpoints, with a half for rounding. */
+static double centred_offset(const Requantisation *r, int64_t channel, double from, double to) {
+    return r->gains[channel] * from + r->offsets[channel] - to + 0.5;
+}
+
+/* Returns the shift, and adds what requantising loses to the signal. */
+static int plan_requantising(const Requantisation *r, double midpoint, Signal *signal) {
+    double gain = 0, offset = 0;
+    for (int64_t c = 0; c < r->channels; c++) {
+        gain = max_real(gain, fabs(r->gains[c]));
+        offset = max_real(offset, fabs(centred_offset(r, c, signal->midpoint, midpoint)));
+    }
+    const int shift = (int)min_int(bits_within(offset, INT16_MAX, MAX_FRACTION_BITS),
+                                   bits_within(ldexp(gain, 15 - signal->bits), INT16_MAX, 15));
+    const double grain = ldexp(1, -shift), gain_grain = ldexp(1, signal->bits - 15 - shift);
+    signal->error = signal->error * gain + grain + (signal->amplitude + 1) * gain_grain / 2;
+    signal->variance = signal->variance * gain * gain + grain * grain / 6;
+    return shift;
+}
+
 cr_status fixed_point(Arena *arena, FixedPass *passes, int count, cr_type from, cr_type to,
-                      bool *fits) {
+                      Requantisation *after, bool *fits) {
     const double in_midpoint = is_signed(from) ? 0 : MIDPOINT,
                  out_midpoint = is_signed(to) ? 0 : MIDPOINT;
+    FixedPass trial[CR_MAX_RANK];
+    Signal signal;
     *fits = false;
     for (int exact = 0; exact < 2 && !*fits; exact++) {
-        FixedPass trial[CR_MAX_RANK];
         memcpy(trial, passes, count * sizeof *passes);
-        Signal signal = {in_midpoint, MIDPOINT, 0, 0, -1};
+        signal = (Signal){in_midpoint, MIDPOINT, 0, 0, -1};
         for (int i = 0; i < count && signal.error <= MAX_ERROR; i++) {
-            const bool last = i == count - 1;
-            TRY(convert_pass(arena, &trial[i], last ? NULL : &trial[i + 1],
+            const int64_t next_taps = i < count - 1 ? widest_row(&trial[i + 1].table) : !!after;
+            TRY(convert_pass(arena, &trial[i], next_taps,
                              exact ? 0 : MAX_ROUNDING / max_int(count, 2),
-                             last ? out_midpoint : in_midpoint, &signal));
+                             next_taps ? in_midpoint : out_midpoint, &signal));
         }
+        if (after && signal.error <= MAX_ERROR)
+            after->shift = plan_requantising(after, out_midpoint, &signal);
         *fits = signal.error <= MAX_ERROR && signal.variance <= MAX_DEVIATION * MAX_DEVIATION;
-        if (*fits)
-            memcpy(passes, trial, count * sizeof *passes);
+    }
+    if (*fits)
+        memcpy(passes, trial, count * sizeof *passes);
+    for (int64_t c = 0; *fits && after && c < after->channels; c++) {
+        after->offsets[c] =
+            nearest_even(ldexp(centred_offset(after, c, in_midpoint, out_midpoint), after->shift));
+        after->gains[c] = nearest_even(ldexp(after->gains[c], 15 + after->shift - signal.bits));
     }
     return CR_OK;
 }
