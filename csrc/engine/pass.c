@@ -1,6 +1,8 @@
 /* Feeding a region to the kernels of one pass. */
 #include "view.h"
 
+enum { SHORT_BATCH = 4 * MAX_GROUP };
+
 /* The first axis of the runs that a pass across rows treats as one row. */
 static int run_axis(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
                     const View *to) {
@@ -32,9 +34,12 @@ static void run_across(const cr_plan *plan, const Pass *pass, const Span *region
      * loads share would be fetched twice, and so would a prefetched one. */
     const bool crowded = from->maps && job.from_step % 1024 == 0 && pass->window > 6 &&
                          length * (int64_t)from->item_bytes >= 8 * vector_bytes;
-    if (from->maps && (!crowded || plan->outgrows_cache))
+    if (from->maps && (!crowded || from->uncached))
         job.ahead = prefetch_distance(length * (int64_t)from->item_bytes, job.from_step,
                                       (int64_t)(pass->slope * plan->tier->group) + 2);
+    if (to->uncached)
+        job.to_ahead =
+            prefetch_distance(length * (int64_t)to->item_bytes, job.to_step, plan->tier->group);
     Walk walk;
     walk_start(&walk, plan->rank, region, stop, own, from, to);
     do {
@@ -46,7 +51,15 @@ static void run_across(const cr_plan *plan, const Pass *pass, const Span *region
             job.from += head * from->item_bytes, job.to += head * to->item_bytes;
         }
         job.length = length - head;
-        pass->across(&job);
+        /* The kernel sweeps a row's last vectors on their own. Short rows should not wait long. */
+        const int64_t batch = to->uncached && length * (int64_t)to->item_bytes < LONG_ROW_BYTES
+                                  ? SHORT_BATCH
+                                  : INT32_MAX;
+        for (job.outputs.hi = region[own].lo; (job.outputs.lo = job.outputs.hi) < region[own].hi;) {
+            job.outputs.hi = min_int(job.outputs.lo + batch, region[own].hi);
+            pass->across(&job);
+        }
+        job.outputs = region[own];
     } while (walk_next(&walk));
 }
 
@@ -54,13 +67,13 @@ static Span in_samples(const Pass *pass, Span pixels) {
     return (Span){pixels.lo * pass->channels, pixels.hi * pass->channels};
 }
 
-/* The kernel stores whole blocks. A last, short one goes through a buffer. */
+/* The kernel stores whole blocks. A last, short one needs room, or goes through a buffer. */
 static void run_gathered(const cr_plan *plan, const Pass *pass, Span outputs, const Address *from,
-                         const Address *to) {
+                         const Address *to, bool padded) {
     const Signature s = pass->signature;
     const Span samples = in_samples(pass, outputs);
     const int64_t block = 2 * plan->tier->vector_bytes / sum_bytes(s.arithmetic);
-    const int64_t rest = span_length(samples) & (block - 1), whole = samples.hi - rest;
+    const int64_t rest = padded ? 0 : span_length(samples) & (block - 1), whole = samples.hi - rest;
     pass->gather_rows(&(GatherJob){&pass->gather, pass->shift, {samples.lo, whole}, from, to});
     if (!rest)
         return;
@@ -95,16 +108,35 @@ static void run_transposed(const cr_plan *plan, const Pass *pass, Span outputs, 
         pass->across(&(AcrossJob){pass->groups, pass->shift, chunk,
                                   (Address)columns - inputs.lo * pixel,
                                   (Address)filtered - chunk.lo * pixel, pixel, pixel,
-                                  pass->channels * depth * per_vector, 0, NULL});
+                                  pass->channels * depth * per_vector, 0, 0, NULL});
         for (int i = 0; i < depth; i++)
             pass->untranspose(&(TransposeJob){to + i * per_vector, in_samples(pass, chunk),
                                               filtered + i * vector_bytes, step, late_shift});
     }
 }
 
+/* The processor does not foresee work on several short rows at once. Returns the bytes to prefetch,
+ * from the address of a row. */
+static Span look_ahead(const Pass *pass, const View *view, Span positions) {
+    const int own = pass->axis;
+    const Span bytes = {positions.lo * view->strides[own], positions.hi * view->strides[own]};
+    if (!view->uncached || !own || span_length(bytes) >= LONG_ROW_BYTES)
+        return (Span){0, 0};
+    const ptrdiff_t ahead = prefetch_distance(0, view->strides[own - 1], pass->band);
+    return (Span){bytes.lo + ahead, bytes.hi + ahead};
+}
+
+static void prefetch_rows(Span bytes, const Address *rows, int count) {
+    for (int r = 0; r < count && bytes.lo < bytes.hi; r++)
+        for (int64_t i = bytes.lo; i < bytes.hi; i += 64)
+            __builtin_prefetch(at(rows[r], i));
+}
+
 static void run_along(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
                       const View *to, char *columns) {
     const int own = pass->axis;
+    const Span reading = look_ahead(pass, from, inputs_of(pass, region[own])),
+               writing = look_ahead(pass, to, region[own]);
     Address sources[MAX_BAND], targets[MAX_BAND];
     Walk walk;
     walk_start(&walk, plan->rank, region, own, own, from, to);
@@ -114,8 +146,10 @@ static void run_along(const cr_plan *plan, const Pass *pass, const Span *region,
             sources[rows] = walk.rows[0], targets[rows] = walk.rows[1];
         for (int r = rows; r < pass->band; r++) /* A short band does its last row again. */
             sources[r] = sources[r - 1], targets[r] = targets[r - 1];
+        prefetch_rows(reading, sources, rows);
+        prefetch_rows(writing, targets, rows);
         if (pass->strategy == GATHERED)
-            run_gathered(plan, pass, region[own], sources, targets);
+            run_gathered(plan, pass, region[own], sources, targets, to->padded);
         else
             run_transposed(plan, pass, region[own], sources, targets, rows, columns);
     }

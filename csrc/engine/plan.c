@@ -268,10 +268,10 @@ static cr_status make_plan(cr_plan *plan, const cr_recipe *recipe, Arena *tempor
     TAKE(&plan->arena, plan->passes, max_int(plan->pass_count, 1));
     TRY(plan->pass_count ? plan_passes(plan, recipe, temporary, drafts)
                          : plan_copy(plan, temporary, drafts));
-    double bytes = (double)plan->item_bytes;
+    double bytes = (double)plan->item_bytes, out_bytes = (double)plan->out_item_bytes;
     for (int a = 0; a < plan->rank; a++)
-        bytes *= (double)plan->axes[a].extent;
-    plan->outgrows_cache = bytes > LAST_CACHE_BYTES;
+        bytes *= (double)plan->axes[a].extent, out_bytes *= (double)plan->axes[a].out_length;
+    plan->outgrows_cache = bytes + out_bytes > LAST_CACHE_BYTES;
     if (plan->halves)
         plan->cycles = bytes / 24;
     return plan->tier ? choose_tiles(plan) : CR_OK;

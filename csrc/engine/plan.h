@@ -38,6 +38,7 @@ typedef struct {
     cr_type type;
     size_t item_bytes;
     ptrdiff_t *strides;
+    bool padded;   /* see View */
     size_t offset; /* in a thread's scratch memory */
 } Buffer;
 

@@ -81,7 +81,8 @@ static View buffer_view(const Worker *worker, const Buffer *buffer, const Span *
     Address base = (Address)worker->scratch + buffer->offset;
     for (int a = 0; a < worker->run->plan->rank; a++)
         base -= region[a].lo * buffer->strides[a];
-    return (View){base, buffer->strides, NULL, buffer->type, buffer->item_bytes, false};
+    return (View){base,  buffer->strides, NULL, buffer->type, buffer->item_bytes,
+                  false, buffer->padded,  false};
 }
 
 /* Whether a pass can use a region of the caller's array where it lies. */
@@ -262,9 +263,9 @@ cr_status cr_plan_run(const cr_plan *plan, const cr_call *call) {
         .plan = plan,
         .call = call,
         .input = {(Address)call->input.data, in_strides, plan->axes, plan->type, plan->item_bytes,
-                  call->input.swapped},
+                  call->input.swapped, false, plan->outgrows_cache},
         .output = {(Address)call->output.data, out_strides, NULL, plan->out_type,
-                   plan->out_item_bytes, call->output.swapped},
+                   plan->out_item_bytes, call->output.swapped, false, plan->outgrows_cache},
         .input_end = (Address)call->input.data + plan->item_bytes,
         .loads_as_is = plan->pass_count && loads_as_is(plan, call),
         .stores_as_is = stores_as_is(plan, call),

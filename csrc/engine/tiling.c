@@ -115,15 +115,22 @@ static cr_status reserve(cr_plan *plan, double bytes, size_t *offset) {
     return CR_OK;
 }
 
-static cr_status lay_out(cr_plan *plan, const int64_t *size, size_t slack, Buffer *buffer) {
+/* `writer` is the pass that fills the buffer, or -1. */
+static cr_status lay_out(cr_plan *plan, const int64_t *size, size_t slack, int writer,
+                         Buffer *buffer) {
+    const Pass *pass = writer < 0 ? NULL : &plan->passes[writer];
     TAKE(&plan->arena, buffer->strides, plan->rank);
     double bytes = (double)buffer->item_bytes;
     for (int a = plan->rank - 1; a >= 0 && bytes < (double)(PTRDIFF_MAX / 2); a--) {
         buffer->strides[a] = (ptrdiff_t)bytes;
         bytes *= (double)size[a];
         /* With an odd number of lines to a row, rows do not compete for the same cache sets. */
-        if (a == plan->row_axis && bytes >= 4 * LINE && bytes < 1e15)
-            bytes = (double)((divide_up((int64_t)bytes, LINE) | 1) * LINE);
+        if (a == plan->row_axis && bytes >= 4 * LINE && bytes < 1e15) {
+            buffer->padded = pass && pass->strategy == GATHERED && pass->axis == a;
+            const int64_t row =
+                round_up((int64_t)bytes, buffer->padded ? 2 * MAX_VECTOR_BYTES : LINE);
+            bytes = (double)(row | LINE);
+        }
     }
     return reserve(plan, bytes + (double)slack, &buffer->offset);
 }
@@ -152,7 +159,7 @@ cr_status choose_tiles(cr_plan *plan) {
         memcpy(region, pass->tiling.size, plan->rank * sizeof *region);
         if (p == plan->pass_count - 1) {
             plan->tiling = pass->tiling;
-            TRY(lay_out(plan, region, 0, &plan->output));
+            TRY(lay_out(plan, region, 0, p, &plan->output));
         }
         region[own] = pass->capacity =
             own > plan->row_axis ? plan->axes[own].extent : capacity_for(plan, pass, region[own]);
@@ -160,7 +167,7 @@ cr_status choose_tiles(cr_plan *plan) {
         if (pass->slides)
             wrap_groups(pass->groups, divide_up(plan->axes[own].out_length, pass->grain),
                         tap_bytes(pass->signature.arithmetic, (int)pass->grain), pass->capacity);
-        TRY(lay_out(plan, region, pass->over_read, &pass->input));
+        TRY(lay_out(plan, region, pass->over_read, p - 1, &pass->input));
         columns = max_real(columns, column_bytes(plan, pass));
     }
     return reserve(plan, columns, &plan->columns_offset);

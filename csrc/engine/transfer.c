@@ -115,7 +115,8 @@ static void fill_scaling(const cr_plan *plan, const Walk *walk, int64_t pixel, i
         period *= plan->axes[a].out_length;
     const int64_t filled =
         axis == row ? count * channels : min_int(PIECE, span_length(walk->region[row]) * channels);
-    for (int64_t i = 0, channel = key, held = 0; i < filled; i++) {
+    const int64_t cycle = axis < row ? 1 : axis == row ? filled : channels;
+    for (int64_t i = 0, channel = key, held = 0; i < cycle; i++) {
         if (plan->requantises)
             s->gains.i16[i] = (int16_t)plan->gains[channel],
             s->offsets.i16[i] = (int16_t)plan->offsets[channel];
@@ -126,6 +127,12 @@ static void fill_scaling(const cr_plan *plan, const Walk *walk, int64_t pixel, i
             s->gains.f64[i] = plan->gains[channel], s->offsets.f64[i] = plan->offsets[channel];
         if (axis >= row && ++held == period)
             held = 0, channel = channel + 1 < plan->axes[axis].out_length ? channel + 1 : 0;
+    }
+    const int size = plan->requantises ? 2 : type_bytes(plan->float_type);
+    for (int64_t done = cycle; done < filled; done *= 2) {
+        const size_t bytes = (size_t)min_int(done, filled - done) * size;
+        memcpy((char *)&s->gains + done * size, &s->gains, bytes);
+        memcpy((char *)&s->offsets + done * size, &s->offsets, bytes);
     }
 }
 
@@ -200,8 +207,6 @@ void round_in_place(const cr_plan *plan, const Span *region, const View *view) {
     Walk walk;
     walk_start(&walk, plan->rank, region, row, -1, view, view);
     do {
-        double *samples = (double *)walk.rows[0];
-        for (int64_t i = 0; i < count; i++)
-            samples[i] = min_real(max_real(round(samples[i]), least), most);
+        plan->tier->converters->round_doubles((double *)walk.rows[0], count, least, most);
     } while (walk_next(&walk));
 }

@@ -12,6 +12,8 @@ typedef struct {
     cr_type type;
     size_t item_bytes;
     bool swapped;
+    bool padded;   /* rows have room for a gather's last block */
+    bool uncached; /* an array of a job that outgrows the caches */
 } View;
 
 INLINE const int64_t *map_of(const View *view, int axis) {
@@ -42,11 +44,13 @@ static inline int dense_from(const View *view, int rank, const Span *region) {
     return rank;
 }
 
+enum { LONG_ROW_BYTES = 2048 };
+
 /* How far ahead to prefetch: along a long row, or else whole strides down, `least` at least. */
 INLINE ptrdiff_t prefetch_distance(int64_t row_bytes, ptrdiff_t stride, int64_t least) {
-    enum { ALONG = 512, LONG_ROW = 2048, DOWN = 4096 };
-    return row_bytes >= LONG_ROW ? ALONG * (least > 1 ? 1 : 2)
-                                 : stride * max_int(least, DOWN / (llabs(stride) + 1));
+    enum { ALONG = 512, DOWN = 4096 };
+    return row_bytes >= LONG_ROW_BYTES ? ALONG * (least > 1 ? 1 : 2)
+                                       : stride * max_int(least, DOWN / (llabs(stride) + 1));
 }
 
 /* Visits each combination of positions on the axes before `stop`, bar `fixed`, in two views. The

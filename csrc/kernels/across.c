@@ -118,6 +118,9 @@ INLINE void sweep(Signature s, int count, const AcrossJob *job, int64_t start, i
                 UNROLLED for (int k = 0; k < GROUP * count; k++) sums[k / count][k % count] =
                     clamp_float(s.to, sums[k / count][k % count], low, high);
             char *const to = ragged ? spill[0] : row + i * type_bytes(s.to);
+            if (j.to_ahead)
+                UNROLLED for (int k = 0; k < GROUP; k++)
+                    prefetch((Address)to + k * to_step + j.to_ahead, width * type_bytes(s.to));
             UNROLLED for (int k = 0; k < GROUP; k++) {
                 if (__builtin_expect(k < left, 1))
                     store_sums(s, count, sums[k], j.shift, to + k * to_step);

@@ -182,6 +182,11 @@ static void requantise(cr_type type, int shift, char *to, const char *from, int6
     }
 }
 
+static void round_doubles(double *samples, int64_t count, double low, double high) {
+    for (int64_t i = 0; i < count; i++)
+        samples[i] = min_real(max_real(trunc(samples[i] + copysign(0.5, samples[i])), low), high);
+}
+
 static void swap_bytes(int item_bytes, char *to, const char *from, int64_t count) {
     char reversed[VECTOR_BYTES];
     for (int i = 0; i < VECTOR_BYTES; i++)
@@ -223,5 +228,6 @@ static void unpremultiply(char *pixels, int64_t count) {
     }
 }
 
-const Converters TIERED(converters) = {convert,    clamp_integers, extend_bits, scale,
-                                       requantise, swap_bytes,     premultiply, unpremultiply};
+const Converters TIERED(converters) = {convert,    clamp_integers, extend_bits,
+                                       scale,      requantise,     round_doubles,
+                                       swap_bytes, premultiply,    unpremultiply};

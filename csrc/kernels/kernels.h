@@ -83,7 +83,7 @@ typedef struct {
     Address from, to;
     ptrdiff_t from_step, to_step; /* between rows */
     int64_t length;               /* samples in a row; one shorter than a vector is read as one */
-    ptrdiff_t ahead;              /* how far along a row to prefetch, or 0 */
+    ptrdiff_t ahead, to_ahead;    /* how far to prefetch the input and the output, or 0 */
     const double *bounds;         /* NULL, or a low and a high one for floats */
 } AcrossJob;
 
@@ -173,6 +173,7 @@ typedef struct {
     /* From int16 to bytes (see Requantisation). The gains and offsets fill two vectors at least. */
     void (*requantise)(cr_type type, int shift, char *to, const char *from, int64_t count,
                        const char *gains, const char *offsets);
+    void (*round_doubles)(double *samples, int64_t count, double low, double high); /* half away */
     void (*swap_bytes)(int item_bytes, char *to, const char *from, int64_t count);
     void (*premultiply)(char *pixels, int64_t count);
     void (*unpremultiply)(char *pixels, int64_t count);
