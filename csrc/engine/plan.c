@@ -76,7 +76,10 @@ static cr_status equip(cr_plan *plan, Arena *temporary, Pass *pass, const Settin
     const Choice choice = choose_strategy(setting, tier);
     Signature s = setting->signature;
     const cr_type work = work_type(s.arithmetic);
-    if (!is_fixed(s.arithmetic) && (choice.strategy != ACROSS || !tier->across(s)))
+    const bool loads_itself = choice.strategy == ACROSS     ? tier->across(s) != NULL
+                              : choice.strategy == GATHERED ? is_widened(s)
+                                                            : false;
+    if (!is_fixed(s.arithmetic) && !loads_itself)
         s.from = work;
     pass->strategy = choice.strategy;
     pass->signature = s;

@@ -1,5 +1,6 @@
 /* The cost model: in which order the passes run, and by which kernel. Costs are in cycles of a
- * core that does three or four vector operations in each. Only their ratios matter much. */
+ * core that does three or four vector operations in each. Only their ratios matter much. They are
+ * fitted to the times of every order and strategy on random jobs, with AVX2 and AVX-512. */
 #include "plan.h"
 
 enum { MAX_COLUMN_BYTES = 1 << 20, MAX_GATHER_STEPS = 64 };
@@ -19,7 +20,7 @@ static double across_cycles(Signature s, double taps, const cr_tier *tier) {
     if (s.arithmetic == PAIRED_WIDE)
         return 1.5 + 2.2 * paired * (taps + 1);
     if (is_fixed(s.arithmetic))
-        return 1.0 + taps * (paired + (is_byte(s.from) ? 0.2 : 0));
+        return 1 + taps * (paired + (is_byte(s.from) ? 0.2 : 0));
     return 1.4 + taps * (s.from == s.to ? 0.6 : 0.7);
 }
 
@@ -28,9 +29,8 @@ GatherShape gather_shape(const Setting *setting, const cr_tier *tier) {
                          tier->window_bytes, tier->planar_pairs,         tier->quads};
 }
 
-static void consider(Choice *best, Choice other) {
-    if (other.strategy == -1)
-        return;
+static void consider(Choice *best, Choice other, double extra_cycles) {
+    other.cycles += extra_cycles;
     if (other.cycles < best->cycles)
         *best = other;
 }
@@ -44,9 +44,8 @@ static Choice across(const Setting *setting, const cr_tier *tier) {
     const double taps = setting->draft->taps, lanes = lanes_of(setting, tier);
     const double fewest = is_fixed(s.arithmetic) && (is_byte(s.from) || is_byte(s.to)) ? 2 : 1;
     const double vectors = ceil(setting->channels / lanes / fewest) * fewest;
-    const double ragged = setting->channels < fewest * lanes ? 10.0 : 0;
-    const double per_output =
-        4.0 + ragged + 0.8 * taps + vectors * across_cycles(s, taps, tier);
+    const double ragged = setting->channels < fewest * lanes ? 10 : 0;
+    const double per_output = 4 + ragged + 0.8 * taps + vectors * across_cycles(s, taps, tier);
     return (Choice){.strategy = ACROSS,
                     .cycles =
                         setting->rows * (40 + (double)setting->draft->table.length * per_output)};
@@ -59,62 +58,58 @@ static Choice gathered(const Setting *setting, const cr_tier *tier) {
     const GatherSize size = size_gather(&draft->table, draft->widest, &shape);
     const int64_t bytes = draft->table.length * shape.channels * sum_bytes(s.arithmetic);
     const double sums = (double)(2 * divide_up(bytes, 2 * tier->vector_bytes));
-    const double step = (size.quads    ? 1.6
-                         : size.split  ? 1.8
-                         : tier->quads ? 1.1
-                                       : 0.8) *
-                        (s.arithmetic == PAIRED_WIDE ? 1.6
-                         : is_fixed(s.arithmetic)    ? 1
-                                                     : 1.0);
-    const double per_part = size.steps * step + (size.parts > 1 ? 0.5 : 0);
-    const double per_sum = (is_byte(s.to) && s.arithmetic != COPY ? 1.1 : 1.4) +
-                           size.parts * per_part;
+    const double shuffle = size.quads                ? 1.6
+                           : size.split              ? 1.8
+                           : tier->vector_bytes > 32 ? 1.1
+                                                     : 0.9;
+    const double step = shuffle * (s.arithmetic == PAIRED_WIDE ? 1.6 : is_widened(s) ? 1.4 : 1);
+    const double per_sum = 1.4 + size.parts * (size.steps * step + (size.parts > 1 ? 0.5 : 0));
     /* Weights take a vector for each step, and have to be laid out. */
     const double packing = sums * size.parts * size.steps * 4;
     const double rows = ceil(setting->rows / GATHER_ROWS) * GATHER_ROWS;
-    return (Choice){GATHERED, packing + rows * (21.0 + sums * per_sum), size};
+    return (Choice){GATHERED, packing + rows * (21 + sums * per_sum), size};
 }
 
 static Choice transposed(const Setting *setting, const cr_tier *tier, double inputs, int depth) {
     const Arithmetic arithmetic = setting->signature.arithmetic;
     const cr_type work = work_type(arithmetic);
     const double taps = setting->draft->taps, channels = setting->channels;
-    const double turn = (is_fixed(arithmetic) ? 2.2 : 2.5) *
-                        (tier->vector_bytes > 32 ? 1.2 : 1);
+    const double turn = (is_fixed(arithmetic) ? 2.2 : 2.5) * (tier->vector_bytes > 32 ? 1.2 : 1);
     const double per_output =
-        channels *
-            (1.0 * turn +
-             1.0 * across_cycles((Signature){arithmetic, work, work}, taps, tier)) +
-        (4.0 + 0.4 * taps) / depth;
-    const double per_band = 150.0 + inputs * channels * turn +
-                            (double)setting->draft->table.length * per_output;
+        channels * (turn + across_cycles((Signature){arithmetic, work, work}, taps, tier)) +
+        (4 + 0.4 * taps) / depth;
+    const double per_band =
+        150 + inputs * channels * turn + (double)setting->draft->table.length * per_output;
     return (Choice){.strategy = TRANSPOSED,
                     .cycles = ceil(setting->rows / lanes_of(setting, tier)) * per_band};
 }
 
-Choice choose_strategy(const Setting *setting, const cr_tier *tier) {
+static void consider_along(Choice *best, const Setting *setting, const cr_tier *tier) {
     const Signature s = setting->signature;
     const Draft *draft = setting->draft;
+    const double inputs = (double)draft->reads[draft->table.length - 1].hi;
+    Setting loaded = *setting; /* after the load stage has converted the input */
+    loaded.signature.from = is_fixed(s.arithmetic) ? s.from : work_type(s.arithmetic);
+    const double vectors = setting->rows * inputs * setting->channels / lanes_of(setting, tier);
+    const double loading = loaded.signature.from == s.from ? 0 : 1.5 * vectors;
+
+    if (s.arithmetic != ROUNDED && draft->widest <= MAX_GATHER_STEPS)
+        consider(best, gathered(is_widened(s) ? setting : &loaded, tier),
+                 is_widened(s) ? 0 : loading);
+    const int depth = band_vectors(s.arithmetic, (int64_t)setting->channels);
+    const double pixels = (double)draft->widest + 2 * inputs / (double)draft->table.length;
+    if (s.arithmetic != COPY &&
+        pixels * setting->channels * depth * tier->vector_bytes <= MAX_COLUMN_BYTES)
+        consider(best, transposed(&loaded, tier, inputs, depth), loading);
+}
+
+Choice choose_strategy(const Setting *setting, const cr_tier *tier) {
+    const Signature s = setting->signature;
     Choice best = {.strategy = ACROSS, .cycles = INFINITY};
-    if (setting->may_run_along && !(s.arithmetic == ROUNDED && is_byte(s.from))) {
-        /* Kernels along rows take floats in the work type only. */
-        Setting along = *setting;
-        along.signature.from = is_fixed(s.arithmetic) ? s.from : work_type(s.arithmetic);
-        const double inputs = (double)draft->reads[draft->table.length - 1].hi;
-        const int depth = band_vectors(s.arithmetic, (int64_t)setting->channels);
-        const double column_bytes =
-            ((double)draft->widest + 2 * inputs / (double)draft->table.length) * setting->channels *
-            depth * tier->vector_bytes;
-        if (s.arithmetic != ROUNDED && draft->widest <= MAX_GATHER_STEPS)
-            consider(&best, gathered(&along, tier));
-        if (s.arithmetic != COPY && column_bytes <= MAX_COLUMN_BYTES)
-            consider(&best, transposed(&along, tier, inputs, depth));
-        if (along.signature.from != s.from)
-            best.cycles +=
-                1.5 * setting->rows * inputs * setting->channels / lanes_of(setting, tier);
-    }
-    if (s.arithmetic != COPY && (0 == 0 || best.cycles == INFINITY))
-        consider(&best, across(setting, tier));
+    if (setting->may_run_along && !(s.arithmetic == ROUNDED && is_byte(s.from)))
+        consider_along(&best, setting, tier);
+    if (s.arithmetic != COPY)
+        consider(&best, across(setting, tier), 0);
     return best;
 }
 
@@ -194,7 +189,7 @@ void choose_order(const cr_plan *plan, const Draft *drafts, Arithmetic family, i
     for (int i = count - 2; i >= 0; i--) {
         trial[i + 1] = trial[i], trial[i] = innermost;
         const double cost = order_cost(plan, drafts, family, trial);
-        if (-1 >= 0 ? -1 == i : cost < best) {
+        if (cost < best) {
             best = cost;
             memcpy(order, trial, count * sizeof *order);
         }

@@ -99,8 +99,7 @@ static cr_status fit_tiles(cr_plan *plan, int p, const int64_t *region, Tiling *
             const int own = plan->axes[a].pass;
             if (desperate && tile_bytes(plan, p, tiling->size) > largest)
                 tiling->grain[a] = own >= 0 && own <= p ? plan->passes[own].grain : 1;
-            while (tile_bytes(plan, p, tiling->size) >
-                       (desperate ? largest : CACHED_BYTES) &&
+            while (tile_bytes(plan, p, tiling->size) > (desperate ? largest : CACHED_BYTES) &&
                    halve(&tiling->size[a], desperate ? 1 : tiling->wanted[a], tiling->grain[a]))
                 ;
         }

@@ -58,7 +58,7 @@ INLINE void add_taps(Signature s, int count, const char *next, const char *end, 
         const Address row = base + tap->row * step, partner = row + tap->partner * step;
         const uint32_t outputs = tap->outputs;
         vec x[MAX_SUMS];
-        if (ahead) {
+        if (count == MAX_SUMS && (is_byte(s.from) || (!is_fixed(s.arithmetic) && ahead))) {
             prefetch(row + ahead, bytes);
             prefetch(partner + ahead, is_paired(s.arithmetic) ? bytes : 0);
         }
@@ -155,15 +155,10 @@ INLINE void across(Signature s, const AcrossJob *job) {
 /* Floats are widened as they are loaded, so the usual inputs need no copy. */
 #define ACROSS_SIGNATURES(X)                                                                       \
     COMMON_SIGNATURES(X, across, AcrossJob)                                                        \
+    WIDENING_SIGNATURES(X, across, AcrossJob)                                                      \
     FIXED_SIGNATURES(X, across, AcrossJob, ROUNDED)                                                \
     X(across, AcrossJob, PAIRED_WIDE, I16, I16)                                                    \
-    X(across, AcrossJob, FLOAT32, U8, F32)                                                         \
-    X(across, AcrossJob, FLOAT32, U16, F32)                                                        \
-    X(across, AcrossJob, FLOAT32, I16, F32)                                                        \
     X(across, AcrossJob, FLOAT32, F16, F32)                                                        \
-    X(across, AcrossJob, FLOAT64, U8, F64)                                                         \
-    X(across, AcrossJob, FLOAT64, U16, F64)                                                        \
-    X(across, AcrossJob, FLOAT64, I16, F64)                                                        \
     X(across, AcrossJob, FLOAT64, F32, F64)                                                        \
     X(across, AcrossJob, UNFUSED32, U8, F32)                                                       \
     X(across, AcrossJob, UNFUSED32, I8, F32)                                                       \

@@ -62,3 +62,12 @@ INLINE vec add_product(Arithmetic arithmetic, vec sum, vec x, vec weight) {
     X(body, Job, FLOAT64, F64, F64)                                                                \
     X(body, Job, UNFUSED32, F32, F32)                                                              \
     X(body, Job, UNFUSED64, F64, F64)
+
+/* Those for which is_widened() holds. */
+#define WIDENING_SIGNATURES(X, body, Job)                                                          \
+    X(body, Job, FLOAT32, U8, F32)                                                                 \
+    X(body, Job, FLOAT32, U16, F32)                                                                \
+    X(body, Job, FLOAT32, I16, F32)                                                                \
+    X(body, Job, FLOAT64, U8, F64)                                                                 \
+    X(body, Job, FLOAT64, U16, F64)                                                                \
+    X(body, Job, FLOAT64, I16, F64)

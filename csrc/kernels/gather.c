@@ -23,6 +23,17 @@ INLINE vec add_step(Arithmetic arithmetic, bool quads, vec sum, vec x, vec weigh
                                  : add_product(arithmetic, sum, x, weights);
 }
 
+INLINE vec select_samples(Signature s, vec window, vec index, vec weights) {
+    if (is_fixed(s.arithmetic) || s.arithmetic == COPY)
+        return select_bytes(window, index);
+    if (!is_integer(s.from)) /* A float without weight is not gathered: it might be NaN. */
+        return select_weighted(window, index, weights, type_bytes(s.from));
+    /* An integer in the low bits of a float that counts in ones adds to that float. */
+    const double origin = (s.to == CR_F32 ? 0x1p23 : 0x1p52) + (s.from == CR_I16 ? 0x8000 : 0);
+    const vec raised = xor_bits(select_bytes(window, index), splat_float(s.to, origin));
+    return add_float(s.to, raised, splat_float(s.to, -origin));
+}
+
 /* How far a kernel has come in its table. */
 typedef struct {
     const char *record, *bias;
@@ -52,10 +63,7 @@ INLINE void add_parts(Signature s, Form f, const Gather *g, Place *place, int co
                 vec x = load_windows(rows[r], offsets[p], f.split);
                 if (is_byte(s.from))
                     x = recentre(x, s.from, CR_U8);
-                /* A float without weight is not gathered: it might be NaN. */
-                x = is_fixed(s.arithmetic) || s.arithmetic == COPY
-                        ? select_bytes(x, indices[p])
-                        : select_weighted(x, indices[p], weights[0], type_bytes(s.from));
+                x = select_samples(s, x, indices[p], weights[0]);
                 if (s.arithmetic == COPY)
                     sums[p].digits[0][r] = or_bits(sums[p].digits[0][r], x);
                 UNROLLED for (int d = 0; d < digits; d++) sums[p].digits[d][r] =
@@ -152,6 +160,7 @@ INLINE void gather(Signature s, const GatherJob *job) {
 
 #define GATHER_SIGNATURES(X)                                                                       \
     COMMON_SIGNATURES(X, gather, GatherJob)                                                        \
+    WIDENING_SIGNATURES(X, gather, GatherJob)                                                      \
     X(gather, GatherJob, COPY, U8, U8)
 
 GATHER_SIGNATURES(DEFINE_VARIANT)

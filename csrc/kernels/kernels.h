@@ -46,6 +46,12 @@ typedef struct {
     cr_type from, to;
 } Signature;
 
+/* The usual integers, which passes in floating point can gather as they are. */
+INLINE bool is_widened(Signature s) {
+    return (s.arithmetic == FLOAT32 || s.arithmetic == FLOAT64) &&
+           (s.from == CR_U8 || s.from == CR_U16 || s.from == CR_I16);
+}
+
 /* A weight, pair of weights or bias, ready to be copied to every element of a vector. */
 typedef union {
     int16_t i16[4]; /* ROUNDED: twice. PAIRED: two weights. PAIRED_WIDE: two low, two high parts. */
