@@ -53,7 +53,7 @@ class Cache:
                 self._newcomers[key] = nbytes
                 self._trim(self._newcomers, self._max_newcomers)
             while self.nbytes > self._max_bytes:
-                others = self._newcomers if len(self._newcomers) > 1 else self._regulars
+                others = self._newcomers if self._newcomers.keys() - {key} else self._regulars
                 self._trim(others, len(others) - 1)
 
     def _trim(self, sizes: dict[Hashable, int], count: int) -> None:
