@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.26)
 project(cyresample LANGUAGES C)
 
 option(CYRESAMPLE_PYTHON "Build the Python extension" ON)
+option(CYRESAMPLE_CUDA "Build the CUDA target" OFF)
 option(CYRESAMPLE_HARNESS "Build the C test harness" OFF)
 option(CYRESAMPLE_WERROR "Treat warnings in csrc/ and the harness as errors" OFF)
 
@@ -44,14 +45,18 @@ endif()
 
 if(CYRESAMPLE_PYTHON)
     find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
-    set(pyx ${PROJECT_SOURCE_DIR}/src/cyresample/_engine.pyx)
-    add_custom_command(OUTPUT _engine.c
-        COMMAND Python::Interpreter -m cython ${pyx} --output-file _engine.c
-        DEPENDS ${pyx} src/cyresample/_c.pxd)
-    python_add_library(_engine MODULE WITH_SOABI ${PROJECT_BINARY_DIR}/_engine.c)
+    include(src/extension.cmake)
+    add_extension(_engine core Python::NumPy)
     target_compile_definitions(_engine PRIVATE NPY_NO_DEPRECATED_API=NPY_1_7_API_VERSION)
-    target_link_libraries(_engine PRIVATE core Python::NumPy)
-    install(TARGETS _engine DESTINATION cyresample)
+endif()
+
+if(CYRESAMPLE_CUDA)
+    # Code for sm_80 also runs on sm_86 and sm_89. Later devices compile the PTX of the last entry.
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+        set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+    endif()
+    enable_language(CXX CUDA)
+    add_subdirectory(csrc/cuda)
 endif()
 
 if(CYRESAMPLE_HARNESS)

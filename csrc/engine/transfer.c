@@ -40,8 +40,7 @@ bool stores_as_is(const cr_plan *plan, const cr_call *call) {
 
 static bool is_float_32_or_64(cr_type type) { return type == CR_F32 || type == CR_F64; }
 
-/* An integer's bounds are whole and within its type; those of 64 bits count from the pivot. */
-static Conversion bounded(cr_type from, cr_type to, double low, double high, uint64_t pivot) {
+Conversion bounded(cr_type from, cr_type to, double low, double high, uint64_t pivot) {
     if (is_integer(to)) {
         const int bits = 8 * type_bytes(to);
         const double least = bits < 64 ? lowest(to, bits) : -INFINITY,

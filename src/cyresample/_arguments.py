@@ -3,16 +3,35 @@
 import math
 import operator
 from collections.abc import Collection
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ._backends import for_device
+from ._device import on_device, shared_dtype
 from ._program import native
 from ._recipe import BFLOAT16
 
 
+def admit(name: str, value: Any, backend: str | None) -> tuple[NDArray[Any], str | None]:
+    """An array for a function that also takes those on a GPU, and the backend to run it.
+
+    A `DeviceArray` passes for a NumPy array on its way to the `Program`.
+    """
+    if array := on_device(name, value):
+        return cast("NDArray[Any]", array), for_device(name, backend)
+    return _on_host(name, value), backend
+
+
 def as_array(name: str, value: Any) -> NDArray[Any]:
+    """An array for a function that works only on the host."""
+    if type(value) is not np.ndarray and on_device(name, value):
+        raise TypeError(f"{name} is on a GPU, and this function takes only arrays on the host")
+    return _on_host(name, value)
+
+
+def _on_host(name: str, value: Any) -> NDArray[Any]:
     """The values that an array-like stands for: a palette image's colours, not its indices."""
     if _has_masked_values(value):
         raise TypeError(
@@ -94,6 +113,8 @@ def as_dtype(name: str, value: DTypeLike) -> np.dtype[Any]:
     try:
         return native(np.dtype(value))
     except (TypeError, ValueError):
+        if (dtype := shared_dtype(value)) is not None:
+            return dtype
         raise TypeError(f"{name} must be a NumPy dtype, not {value!r}") from None
 
 

@@ -1,7 +1,10 @@
 """Which backends this machine can run, and which one a call gets."""
 
+import functools
+import importlib
 import os
 import warnings
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,10 +13,12 @@ from numpy.typing import NDArray
 from ._recipe import Recipe, Stage
 
 if TYPE_CHECKING:
+    from ._cuda import CudaEngine
     from ._engine import Engine
     from .reference import Reference
 
 _KNOWN = ("avx512", "avx2", "sse41", "neon", "scalar", "reference", "cuda")
+CUDA_EXTENSION = "cyresample._cuda_engine"
 _FORCED = os.environ.get("CYRESAMPLE_BACKEND") or None
 
 try:
@@ -34,14 +39,30 @@ def backends() -> list[str]:
     """List the backends that this machine can run, fastest first.
 
     Calls use the first, unless ``backend=`` or the environment variable ``CYRESAMPLE_BACKEND``
-    (read at import) names another.
+    (read at import) names another. "cuda" comes last, since it is the default only for arrays that
+    are on a GPU already. In a build with CUDA, asking starts the driver.
 
     Examples
     --------
-    >>> backends()[-2:]
-    ['scalar', 'reference']
+    >>> {"scalar", "reference"} <= set(backends())
+    True
     """
-    return list(_AVAILABLE)
+    return [*_AVAILABLE] if cuda_obstacle() else [*_AVAILABLE, "cuda"]
+
+
+def cuda_extension() -> ModuleType:
+    return importlib.import_module(CUDA_EXTENSION)
+
+
+@functools.cache
+def cuda_obstacle() -> str | None:
+    """Why "cuda" cannot run here, if it cannot."""
+    try:
+        return None if cuda_extension().device_count() else "there is no CUDA device"
+    except ModuleNotFoundError:
+        return "cyresample was built without CYRESAMPLE_CUDA"
+    except (ImportError, MemoryError, RuntimeError) as error:
+        return str(error)
 
 
 def choose(backend: str | None) -> str:
@@ -49,14 +70,29 @@ def choose(backend: str | None) -> str:
     name = _FORCED if backend is None else backend
     if name is None:
         return _AVAILABLE[0]
-    if name in _AVAILABLE:
+    if name in _AVAILABLE or (name == "cuda" and not cuda_obstacle()):
         return name
     argument = "CYRESAMPLE_BACKEND" if backend is None else "backend"
     problem = "cannot run here" if name in _KNOWN else "is unknown"
-    raise ValueError(f"{argument} {name!r} {problem}; this machine has {_AVAILABLE}")
+    if name == "cuda":
+        problem += f" ({cuda_obstacle()})"
+    raise ValueError(f"{argument} {name!r} {problem}; this machine has {backends()}")
 
 
-def compile_recipe(recipe: Recipe, backend: str) -> "Engine | Reference":
+def for_device(name: str, backend: str | None) -> str:
+    """The backend for an argument that is on a GPU. It is never copied to the host."""
+    if backend not in (None, "cuda"):
+        raise ValueError(f"{name} is on a GPU, which backend {backend!r} cannot read")
+    if obstacle := cuda_obstacle():
+        raise ValueError(f"{name} is on a GPU, but {obstacle}")
+    return "cuda"
+
+
+def compile_recipe(recipe: Recipe, backend: str) -> "Engine | Reference | CudaEngine":
+    if backend == "cuda":
+        from ._cuda import CudaEngine
+
+        return CudaEngine(recipe)
     if backend == "reference":
         from .reference import Reference
 

@@ -18,14 +18,19 @@ def matrix(stages: tuple[Stage, ...]) -> NDArray[np.float64]:
     """The dense (outputs, inputs) weights of one axis."""
 
 class Engine:
-    """A recipe for real numbers or plain bytes, compiled for one instruction set."""
+    """A recipe for real numbers or plain bytes, compiled for one instruction set.
 
+    Without a tier it cannot run, and only holds the tables for the CUDA target.
+    """
+
+    #: Of the C plan.
+    address: int
     #: The memory that the tables hold.
     nbytes: int
     #: How many threads the job is large enough to repay; 1 for a small job.
     useful_threads: int
 
-    def __init__(self, recipe: Recipe, tier: str) -> None: ...
+    def __init__(self, recipe: Recipe, tier: str | None) -> None: ...
     def run(
         self,
         array: NDArray[Any],

@@ -216,7 +216,7 @@ cdef class Engine:
     def __cinit__(self, recipe, str tier):
         cdef c.cr_recipe r
         cdef c.cr_status status
-        cdef const c.cr_tier *kernels = <c.cr_tier *><size_t>_TIERS[tier]
+        cdef const c.cr_tier *kernels = <c.cr_tier *><size_t>(0 if tier is None else _TIERS[tier])
         cdef const c.cr_axis *axis
         cdef int i
         (
@@ -256,6 +256,10 @@ cdef class Engine:
 
     def __dealloc__(self):
         c.cr_plan_destroy(self.plan)
+
+    @property
+    def address(self):
+        return <size_t>self.plan
 
     def run(self, cnp.ndarray array not None, cnp.ndarray out, int threads, clamp):
         cdef c.cr_call call

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _backends
-from ._arguments import as_array, as_dtype, axis_index, entries, is_number, whole
+from ._arguments import admit, as_dtype, axis_index, entries, is_number, whole
 from ._geometry import Line
 from ._kernel import Kernel
 from ._program import Program, native
@@ -22,7 +22,8 @@ _State = tuple[tuple[int, ...], dict[str, Any], int | None, str | None]
 class Plan:
     """A resize of arrays of one shape and type, with its weights worked out.
 
-    A plan is immutable and picklable, and threads may share it.
+    A plan is immutable and picklable, and threads may share it. It takes arrays on the host and,
+    unless `backend` names one of the CPU's, those on any GPU.
 
     Parameters
     ----------
@@ -47,11 +48,12 @@ class Plan:
     array([0.5, 2.5])
     """
 
-    __slots__ = ("_adjoints", "_clamp", "_lines", "_program", "_state", "_threads")
+    __slots__ = ("_clamp", "_lines", "_others", "_program", "_state", "_threads")
 
-    _adjoints: dict[np.dtype[Any], Program]
     _clamp: tuple[float, float] | None
     _lines: dict[int, Line]
+    #: By backend, and by the type of the gradient; None stands for the forward direction.
+    _others: dict[tuple[str, str | None], Program]
     _program: Program
     _state: _State
     _threads: int | None
@@ -104,7 +106,7 @@ class Plan:
         shape, arguments, threads, backend = state
         options = Options(Request(**arguments))
         fields = {
-            "_adjoints": {},
+            "_others": {},
             "_clamp": options.clamp,
             "_program": Program(options.recipe(shape), backend),
             "_lines": options.lines(shape),
@@ -153,14 +155,16 @@ class Plan:
 
     def __call__(self, array: ArrayLike, out: NDArray[Any] | None = None) -> NDArray[Any]:
         """Resize `array`, into `out` if that is given."""
+        program = self._program
         if type(array) is not np.ndarray:
-            array = as_array("array", array)
-        recipe = self._program.recipe
+            array, backend = admit("array", array, self._state[3])
+            program = self._other(backend, None)
+        recipe = program.recipe
         if array.shape != recipe.shape:
             raise ValueError(f"array has shape {array.shape}, but the plan is for {recipe.shape}")
         if array.dtype != recipe.dtype and native(array.dtype) != recipe.dtype:
             raise TypeError(f"array has dtype {array.dtype}, but the plan is for {recipe.dtype}")
-        return self._program(array, out, self._threads, self._clamp)
+        return program(array, out, self._threads, self._clamp)
 
     def adjoint(self, gradient: ArrayLike, out: NDArray[Any] | None = None) -> NDArray[Any]:
         """The backward pass: apply the transposed weights to a gradient of the output.
@@ -180,18 +184,28 @@ class Plan:
         numpy.ndarray
             Of the input's shape and the gradient's type, or float64 if that is an integer.
         """
-        gradient = as_array("gradient", gradient)
+        gradient, backend = admit("gradient", gradient, self._state[3])
         if gradient.shape != self.output_shape:
             raise ValueError(
                 f"gradient has shape {gradient.shape}, but the output has {self.output_shape}"
             )
         dtype = native(gradient.dtype)
-        if dtype not in self._adjoints:
-            if not is_number(dtype):
-                raise TypeError(f"gradient must hold numbers, not {dtype}")
-            recipe = self._program.recipe.adjoint(dtype)
-            self._adjoints[dtype] = Program(recipe, self.backend)
-        return self._adjoints[dtype](gradient, out, self._threads)
+        if not is_number(dtype):
+            raise TypeError(f"gradient must hold numbers, not {dtype}")
+        return self._other(backend, dtype)(gradient, out, self._threads)
+
+    def _other(self, backend: str | None, gradient: np.dtype[Any] | None) -> Program:
+        """The program for another backend or direction, which is made when it is first needed."""
+        backend = backend or self.backend
+        if gradient is None and backend == self.backend:
+            return self._program
+        # None compares equal to float64, so the key holds a type's name.
+        key = backend, None if gradient is None else gradient.str
+        if key not in self._others:
+            recipe = self._program.recipe
+            recipe = recipe if gradient is None else recipe.adjoint(gradient)
+            self._others[key] = Program(recipe, backend)
+        return self._others[key]
 
     def matrix(self, axis: int) -> NDArray[np.float64]:
         """The weights along one axis of the array, as a dense (outputs, inputs) matrix."""

@@ -1,12 +1,16 @@
-"""A recipe made ready to run, and the cache that plain calls share."""
+"""A recipe made ready to run."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _backends, _threads
+from ._device import DeviceArray, InputRange
 from ._recipe import Recipe
+
+if TYPE_CHECKING:
+    from ._cuda import CudaEngine
 
 
 class Program:
@@ -43,15 +47,21 @@ class Program:
         threads: int | None = None,
         clamp: tuple[float, float] | None = None,
     ) -> NDArray[Any]:
-        """Resize `array`, which has the recipe's shape and type."""
+        """Resize `array`, which has the recipe's shape and type.
+
+        On "cuda" it may be a `DeviceArray`; `out` and the result are then its library's arrays.
+        """
         useful = self._engine.useful_threads
         if threads is not None:
             useful = min(useful, _threads.checked(threads))
         elif useful > 1:
             useful = min(useful, _threads.default())
-        if out is not None:
+        if out is not None and not isinstance(array, DeviceArray):
             check_out(out, array, self.recipe.out_shape, self.recipe.out_dtype)
         return self._run(array, out, useful, clamp)
+
+    def clipped_on_device(self, array: DeviceArray, out: object, clip: InputRange) -> Any:
+        return cast("CudaEngine", self._engine).queue(array, out, None, clip)
 
     def describe(self) -> list[str]:
         return self._engine.describe()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ._arguments import as_array
+from ._arguments import admit
 from ._cache import cache
 from ._kernel import Kernel
 from ._memo import as_key
@@ -45,7 +45,7 @@ def resample(
     ----------
     array : array_like
         Integers, floats or complex numbers, of any rank and layout. With ``kernel="nearest"``,
-        items of any type.
+        items of any type. A CuPy array or a CUDA tensor is resized on its GPU.
     size : int or sequence of int, optional
         The new length of each resized axis, in the array's own order (rows, columns). A single
         number is for every axis in `axes`.
@@ -100,7 +100,8 @@ def resample(
     Returns
     -------
     numpy.ndarray
-        `out`, or a new C-ordered array in native byte order.
+        `out`, or a new C-ordered array in native byte order. For an array on a GPU, both are of
+        its library and on its device.
 
     See Also
     --------
@@ -117,7 +118,7 @@ def resample(
     array([0., 6.], dtype=float32)
     """
     if type(array) is not np.ndarray:
-        array = as_array("array", array)
+        array, backend = admit("array", array, backend)
     # The shape, the backend and a Request without its rank. A plain tuple is quickest to make.
     arguments = (
         array.shape, backend, array.dtype, size, scale, axes, kernel, antialias, like, grid,

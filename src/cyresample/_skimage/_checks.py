@@ -1,12 +1,12 @@
 """The arguments that scikit-image's functions share, checked and made plain."""
 
 import math
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arguments import as_array, axis_index, entries, integer, one_of, real
+from .._arguments import admit, as_array, axis_index, entries, integer, one_of, real
 
 Shape = tuple[int, ...]
 
@@ -18,9 +18,18 @@ _LARGE = 1 << 26
 
 def as_image(image: Any) -> NDArray[Any]:
     array = image if type(image) is np.ndarray else as_array("image", image)
-    if not array.size:
-        raise ValueError(f"image is empty: its shape is {array.shape}")
-    return array
+    return array if array.size else _refuse_empty(array)
+
+
+def admit_image(image: Any, backend: str | None) -> tuple[NDArray[Any], str | None]:
+    """`as_image` for the functions that also take an image on a GPU, and the backend for it."""
+    if type(image) is not np.ndarray:
+        image, backend = admit("image", image, backend)
+    return image if image.size else _refuse_empty(image), backend
+
+
+def _refuse_empty(array: NDArray[Any]) -> NoReturn:
+    raise ValueError(f"image is empty: its shape is {array.shape}")
 
 
 def as_tuple(name: str, values: Any) -> tuple[Any, ...]:

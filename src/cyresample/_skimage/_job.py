@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._device import DeviceArray, InputRange
 from .._program import Program, native
 from .._recipe import Recipe, Stage, Taps
 from ._checks import Shape
@@ -21,12 +22,13 @@ class Job:
         self,
         recipe: Recipe,
         backend: str | None,
-        clip: Clip | None = None,
+        clip: InputRange | None = None,
         warning: str | None = None,
     ) -> None:
         self.recipe = recipe
         self._program = Program(recipe, backend)
-        self._clip, self._warning = clip, warning
+        self._range, self._warning = clip, warning
+        self._clip = None if clip is None else Clip(recipe, clip.cval)
         # A signed type's lowest value would scale to just under -1, and counts as -1. In 64 bits
         # the two are the same float.
         floors = recipe.gain != 1 and recipe.dtype.kind == "i"
@@ -43,10 +45,19 @@ class Job:
             image = image.astype(recipe.dtype)
         if image.ndim != len(recipe.shape):
             image = image.reshape(recipe.shape)
+        if isinstance(image, DeviceArray):
+            return self._run_on_device(image, out, threads)
         program = self._floored if self._lowest and image.min() == self._lowest else self._program
         if self._clip is None:
             return program(image, out, threads)
         return self._clip.run(program, image, out, threads)
+
+    def _run_on_device(self, image: Any, out: Any, threads: int | None) -> Any:
+        """Looking at the image from here would mean waiting for the device."""
+        program = self._floored if self._lowest else self._program
+        if self._range is None:
+            return program(image, out, threads)
+        return program.clipped_on_device(image, out, self._range)
 
     @functools.cached_property
     def _floored(self) -> Program:
@@ -73,4 +84,4 @@ def spline_job(
     kind = conversion.stored.kind
     if not (clip and mixes) or kind == "c" or (kind != "f" and order <= 1 and not constant):
         return Job(recipe, backend, None, warning)
-    return Job(recipe, backend, Clip(recipe, cval.real if constant else None), warning)
+    return Job(recipe, backend, InputRange(conversion.gain, cval.real if constant else None), warning)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from .._arguments import real
 from .._memo import prepared
 from . import _checks, _conversion
-from ._checks import Shape, as_image, as_tuple, channel_index, spline_order
+from ._checks import Shape, admit_image, as_tuple, channel_index, spline_order
 from ._job import Job, spline_job
 from ._stages import blur, zoom
 
@@ -41,7 +41,7 @@ def resize(
     Parameters
     ----------
     image : array_like
-        The image or volume.
+        The image or volume. A CuPy array or a CUDA tensor is resized on its GPU.
     output_shape : iterable of float
         One length per axis, rounded to a whole number. Leave out the last to keep that axis, as
         for colour channels. Further entries add axes at the end.
@@ -92,7 +92,7 @@ def resize(
     >>> resize(np.array([0, 80, 160], np.uint8), (6,), mode="edge", dtype=np.uint8)
     array([  0,  20,  60, 100, 140, 160], dtype=uint8)
     """
-    array = as_image(image)
+    array, backend = admit_image(image, backend)
     return prepared(
         _resize_job,
         array.shape,
@@ -126,7 +126,7 @@ def rescale(
     Parameters
     ----------
     image : array_like
-        The image or volume.
+        The image or volume. A CuPy array or a CUDA tensor is resized on its GPU.
     scale : float or sequence of float
         The factor, for all spatial axes or for each. Lengths round half to even, and are at
         least 1.
@@ -151,7 +151,7 @@ def rescale(
     >>> rescale(np.array([[1, 2]]), (1, 2), order=0)
     array([[1, 1, 2, 2]])
     """
-    array = as_image(image)
+    array, backend = admit_image(image, backend)
     return prepared(
         _rescale_job,
         array.shape,

@@ -1,7 +1,8 @@
-"""``torch.nn.functional.interpolate`` for tensors on the CPU."""
+"""``torch.nn.functional.interpolate`` for tensors on the CPU or on a CUDA device."""
 
+import importlib.util
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
@@ -9,6 +10,8 @@ from torch import Tensor
 from torch.autograd import forward_ad
 from torch.nn.functional import interpolate as _pytorch_interpolate
 
+from .._arguments import admit
+from .._backends import CUDA_EXTENSION, for_device
 from .._memo import prepared
 from .._program import Program
 from .._recipe import BFLOAT16
@@ -44,6 +47,9 @@ _DTYPES: dict[torch.dtype, np.dtype[Any]] = {
     torch.float64: np.dtype(np.float64),
 }
 
+# Asking the driver instead would start it, and children that are forked later could not.
+_HAS_CUDA = importlib.util.find_spec(CUDA_EXTENSION) is not None
+
 _Lengths = tuple[int, ...]
 _Factors = tuple[float, ...] | None
 
@@ -62,8 +68,9 @@ def interpolate(
     The tensor is not copied, and the result has its dtype and memory format. Autograd, to any
     order, and ``torch.compile`` see the operator ``cyresample::interpolate``.
 
-    PyTorch itself serves what this does not: other devices and dtypes, empty tensors, forward-mode
-    autograd, ``torch.func`` and ``torch.jit.trace``. It also raises the errors.
+    PyTorch itself serves what this does not: other devices and dtypes, CUDA tensors in a build
+    without CUDA, empty tensors, forward-mode autograd, ``torch.func`` and ``torch.jit.trace``. It
+    also raises the errors.
 
     Parameters
     ----------
@@ -96,7 +103,7 @@ def interpolate(
 def _is_ours(tensor: object) -> bool:
     return (
         isinstance(tensor, Tensor)
-        and tensor.is_cpu
+        and (tensor.is_cpu or _suits_cuda(tensor))
         and tensor.dtype in _DTYPES
         and tensor.layout is torch.strided
         and not tensor.is_nested
@@ -105,6 +112,12 @@ def _is_ours(tensor: object) -> bool:
         and not torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
         and tensor.numel() > 0
     )
+
+
+def _suits_cuda(tensor: Tensor) -> bool:
+    # Autocast may have PyTorch resize 16-bit floats into float32.
+    is_cast = tensor.element_size() == 2 and torch.is_autocast_enabled("cuda")
+    return _HAS_CUDA and tensor.is_cuda and not torch.version.hip and not is_cast
 
 
 def _is_recorded(tensor: Tensor) -> bool:
@@ -181,6 +194,7 @@ class _Job:
         name: str,
         align_corners: bool,
         antialias: bool,
+        backend: str | None,
     ) -> None:
         rank, mode = len(shape), _MODES[name]
         forward, axes = (*shape[:2], *(source or shape[2:])), tuple(range(2, rank))
@@ -193,7 +207,7 @@ class _Job:
             like="torch", grid=mode.grid or ("corners" if align_corners else "centers"),
         )  # fmt: skip
         recipe = interpret(request).recipe(forward)
-        self.program = Program(recipe.adjoint(recipe.dtype) if source else recipe, None)
+        self.program = Program(recipe.adjoint(recipe.dtype) if source else recipe, backend)
         self.nbytes = self.program.nbytes
 
 
@@ -207,15 +221,18 @@ def _run(
     antialias: bool,
 ) -> Tensor:
     """Resize to `size` or, given the `source` lengths of that resize, run its backward pass."""
-    dtype = tensor.dtype
+    dtype, is_cuda = tensor.dtype, tensor.is_cuda
+    job = prepared(
+        _Job, tuple(tensor.shape), tensor.stride(), dtype, tuple(source) if source else None,
+        tuple(size), tuple(factors) if factors else None, mode, align_corners, antialias,
+        for_device("input", None) if is_cuda else None,
+    )  # fmt: skip
+    if is_cuda:
+        return _run_on_device(job, tensor.detach().resolve_neg())
     if dtype is torch.bfloat16:
         array = tensor.detach().view(torch.int16).numpy().view(BFLOAT16)
     else:
         array = tensor.numpy(force=True)
-    job = prepared(
-        _Job, array.shape, tensor.stride(), dtype, tuple(source) if source else None, tuple(size),
-        tuple(factors) if factors else None, mode, align_corners, antialias,
-    )  # fmt: skip
     if job.order:
         result = job.program(array.transpose(job.order), None, torch.get_num_threads())
         result = result.transpose(job.back)
@@ -226,11 +243,18 @@ def _run(
     return torch.from_numpy(result)
 
 
+def _run_on_device(job: _Job, tensor: Tensor) -> Tensor:
+    array, _ = admit("input", tensor.permute(job.order) if job.order else tensor, None)
+    result = cast("Tensor", job.program(array))
+    # Autograd would not let a view that an operator returns be changed in place.
+    return result.permute(job.back).detach() if job.back else result
+
+
 _operator = torch.library.custom_op(
     "cyresample::interpolate",
     _run,
     mutates_args=(),
-    device_types="cpu",
+    device_types=("cpu", "cuda"),
     schema="(Tensor tensor, SymInt[]? source, SymInt[] size, float[]? factors, str mode, "
     "bool align_corners, bool antialias) -> Tensor",
 )
