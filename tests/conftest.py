@@ -7,8 +7,11 @@ import peers
 import pytest
 
 import cyresample
+from cyresample._backends import cuda_obstacle
 
 pytest.register_assert_rewrite("support", "skimage_support")
+
+from support import ON_HOST  # noqa: E402 (only now are its assertions rewritten)
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -38,9 +41,9 @@ def pytest_configure(config):
         raise pytest.UsageError("the compiled extension is not built: pip install '.[test]'")
 
 
-@pytest.fixture(params=cyresample.backends())
+@pytest.fixture(params=ON_HOST)
 def backend(request):
-    """Runs a test once on each backend of this machine."""
+    """Runs a test once on each backend of this machine's CPU."""
     return request.param
 
 
@@ -53,10 +56,12 @@ def pytest_runtest_call(item):
 
 
 def pytest_terminal_summary(terminalreporter):
-    ran = ", ".join(f"{name} {_passed_on[name]}" for name in cyresample.backends())
+    ran = ", ".join(f"{name} {_passed_on[name]}" for name in ON_HOST)
     terminalreporter.write_line(f"tests passed on each backend: {ran}")
     absent = [t for t in ("avx512", "avx2", "sse41", "neon") if t not in cyresample.backends()]
     terminalreporter.write_line(f"not tested, as this processor lacks them: {', '.join(absent)}")
+    if obstacle := cuda_obstacle():
+        terminalreporter.write_line(f"CUDA code ran only under emulation: {obstacle}")
     if peers.missing:
         terminalreporter.write_line(
             f"left out: comparisons with {', '.join(sorted(peers.missing))} "

@@ -9,7 +9,9 @@ import numpy as np
 
 from cyresample import backends, resample
 
-COMPILED = [name for name in backends() if name not in ("reference", "cuda")]
+#: The GPU has tests of its own, in cuda/.
+ON_HOST = [name for name in backends() if name != "cuda"]
+COMPILED = [name for name in ON_HOST if name != "reference"]
 KERNELS = ("nearest", "linear", "cubic", "lanczos", "area", "box", "hamming", "mitchell")
 BORDERS = ("renormalize", "edge", "constant", "reflect", "symmetric", "wrap")
 GRIDS = ("centers", "corners", "top_left")

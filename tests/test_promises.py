@@ -13,6 +13,7 @@ from support import (
     GRIDS,
     INTEGERS,
     KERNELS,
+    ON_HOST,
     REALS,
     assert_accurate,
     exact,
@@ -74,7 +75,7 @@ def test_every_backend_is_accurate_on_noise(dtype, job, seed):
     shape, options = job
     array = noise(shape, dtype, seed)
     unrounded = exact(array, **options)
-    for backend in backends():
+    for backend in ON_HOST:
         actual = resample(array, **options, backend=backend)
         assert actual.dtype == dtype
         assert_accurate(actual, unrounded, magnitude(dtype), byte_error=0.6)
@@ -144,7 +145,7 @@ def test_flat_integers_stay_exactly_flat(job, dtype, seed, position):
     if options["border"] == "constant":  # Its share is summed in float64: see the manual.
         value = value >> 24 if value.itemsize == 8 else value
         options["cval"] = int(value)
-    for backend in backends():
+    for backend in ON_HOST:
         actual = resample(np.full(shape, value), **options, backend=backend)
         np.testing.assert_array_equal(actual, value)
 
@@ -171,7 +172,7 @@ def test_nearest_copies_items_of_any_size(job, item_bytes, seed):
     expected = array
     for axis, m in zip(options["axes"], options["size"], strict=True):
         expected = expected.take((2 * np.arange(m) + 1) * shape[axis] // (2 * m), axis)
-    for backend in backends():
+    for backend in ON_HOST:
         actual = resample(
             array, options["size"], axes=options["axes"], kernel="nearest", backend=backend
         )
@@ -188,7 +189,7 @@ def test_an_unchanged_size_copies_the_bits(dtype, kernel, backend):
 @given(job=jobs(), seed=seeds)
 def test_the_adjoint_is_the_transpose(job, seed):
     shape, options = job
-    for backend in backends():
+    for backend in ON_HOST:
         plan = Plan(shape, "f8", **options | {"cval": 0}, backend=backend)
         x, y = noise(shape, seed=seed), noise(plan.output_shape, seed=seed + 1)
         assert np.vdot(x, plan.adjoint(y)) == pytest.approx(np.vdot(plan(x), y), rel=1e-11)

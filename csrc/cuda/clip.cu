@@ -2,7 +2,7 @@
 #include "samples.cuh"
 
 /* fmin and fmax pass over NaN, so it stands for "nothing yet". */
-KERNEL void extremes(const __grid_constant__ ExtremesJob job) {
+KERNEL(double) void extremes(const __grid_constant__ ExtremesJob job) {
     double least = NAN, most = NAN;
     with_type<double, true>(job.source.type, [&](auto example) {
         for_each_place(job.space, [&](const Place &place) {
@@ -30,7 +30,7 @@ cudaError_t launch_extremes(const ExtremesJob *job, Launch launch) {
     return start(extremes, job, launch);
 }
 
-KERNEL void clip(const __grid_constant__ ClipJob job) {
+KERNEL(double) void clip(const __grid_constant__ ClipJob job) {
     double low = job.input[0] * job.gain, high = job.input[1] * job.gain;
     if (job.result && job.result[0] <= job.cval && job.cval <= job.result[1] && low == low)
         low = fmin(low, job.cval), high = fmax(high, job.cval);

@@ -53,6 +53,7 @@ typedef struct {
     char *data;
     cr_type type;
     const void *scaling; /* NULL, or a gain and an offset per channel, of the sums' type */
+    int shift;           /* of integer scaling: see Requantisation in table/fixed.h */
     Number low, high;
 } Target;
 

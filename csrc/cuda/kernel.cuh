@@ -10,8 +10,8 @@
 #include "jobs.h"
 
 #define DEVICE static __device__ __forceinline__
-/* Room for three blocks leaves a thread enough registers that none spill. */
-#define KERNEL static __global__ __launch_bounds__(THREADS, 3)
+/* As many blocks to a multiprocessor as leave enough registers for values of this type. */
+#define KERNEL(T) static __global__ __launch_bounds__(THREADS, sizeof(T) == 8 ? 2 : 3)
 
 extern __shared__ uint4 shared_memory[];
 

@@ -12,7 +12,7 @@ template <class Sum, class T> DEVICE Sum one_output(const PassJob &job, const Pl
     return weigh<Sum, 1>(job.filter, window, fetch).at[0];
 }
 
-template <class Sum> KERNEL void pass(const __grid_constant__ PassJob job) {
+template <class Sum> KERNEL(Sum) void pass(const __grid_constant__ PassJob job) {
     for_each_place(job.space, [&](const Place &place) {
         Sum value = 0;
         with_type<Sum, true>(job.source.type, [&](auto example) {
@@ -31,7 +31,7 @@ template <class Piece> DEVICE void copy_piece(char *to, const char *from) {
     *reinterpret_cast<Piece *>(to) = read<Piece>(from);
 }
 
-KERNEL void copy(const __grid_constant__ CopyJob job) {
+KERNEL(char) void copy(const __grid_constant__ CopyJob job) {
     for_each_place(job.space, [&](const Place &place) {
         char *to = job.to + place.to;
         const char *from = job.from + place.from;

@@ -101,20 +101,28 @@ DEVICE double add_unfused(double sum, double a, double b) {
     return __dadd_rn(sum, __dmul_rn(a, b));
 }
 
+DEVICE int32_t rounded_product(int32_t a, int32_t b) { return (a * b + (1 << 14)) >> 15; }
+
+/* `line` is a gain and an offset. The target's bounds saturate an integer result to a byte. */
+template <class Sum> DEVICE Sum scaled(const Target &target, Sum x, Lanes<Sum, 2> line) {
+    if constexpr (IS_FIXED<Sum>) {
+        const Sum sum = (int16_t)rounded_product(x, line.at[0]) + line.at[1];
+        const Sum midpoint = target.type == CR_U8 ? 128 : 0;
+        return (clamped<Sum>(sum, INT16_MIN, INT16_MAX) >> target.shift) + midpoint;
+    } else {
+        return add_unfused(line.at[1], x, line.at[0]);
+    }
+}
+
 /* Scales, clamps and writes the first `count` lanes. `place(lane)` says where each goes, and
  * `adjacent` that they follow each other. */
 template <class Sum, int N, class Locate>
 DEVICE void store(const Target &target, Lanes<Sum, N> values, int count, bool adjacent,
                   Locate place) {
-    if constexpr (!IS_FIXED<Sum>) {
-        const auto *scaling = static_cast<const Lanes<Sum, 2> *>(target.scaling);
-        for (int l = 0; l < N; l++) {
-            if (scaling && l < count) {
-                const Lanes<Sum, 2> line = scaling[place(l).channel];
-                values.at[l] = add_unfused(line.at[1], values.at[l], line.at[0]);
-            }
-        }
-    }
+    if (const auto *scaling = static_cast<const Lanes<Sum, 2> *>(target.scaling))
+        for (int l = 0; l < N; l++)
+            if (l < count)
+                values.at[l] = scaled(target, values.at[l], scaling[place(l).channel]);
     for (Sum &value : values.at)
         value = clamped(value, as<Sum>(target.low), as<Sum>(target.high));
 

@@ -27,7 +27,7 @@ static Source plain_source(const void *data, cr_type type) {
 
 static Target clamped_target(void *data, cr_type type, double low, double high) {
     const Conversion bounds = bounded(CR_F64, type, low, high, 0);
-    return (Target){data, type, NULL, number_of(bounds.low), number_of(bounds.high)};
+    return (Target){data, type, NULL, 0, number_of(bounds.low), number_of(bounds.high)};
 }
 
 /* A broadcast axis counts as outermost. */
@@ -40,6 +40,7 @@ static void survey_call(Schedule *s, const cr_cuda_plan *packed, const cr_cuda_c
     s->source = (Source){call->input.data, plan->type, plan->bits, number_of(plan->floor)};
     s->target = clamped_target(call->output.data, plan->out_type, call->low, call->high);
     s->target.scaling = plan->gains ? tables + packed->scaling : NULL;
+    s->target.shift = plan->store_shift;
     for (int a = 0; a < plan->rank; a++) {
         const Axis *axis = &plan->axes[a];
         s->dims[a] = (Dim){

@@ -7,7 +7,7 @@
 
 template <bool ROUNDS, class Sum> DEVICE Sum add_product(Sum sum, Sum x, Sum weight) {
     if constexpr (IS_FIXED<Sum>) /* Sums wrap around. */
-        return (Sum)((uint32_t)sum + (ROUNDS ? (uint32_t)((x * weight + (1 << 14)) >> 15)
+        return (Sum)((uint32_t)sum + (ROUNDS ? (uint32_t)rounded_product(x, weight)
                                              : (uint32_t)x * (uint32_t)weight));
     else if constexpr (ROUNDS)
         return add_unfused(sum, x, weight);

@@ -72,7 +72,7 @@ static void pack_pass(cr_cuda_plan *packed, int index) {
 }
 
 static int64_t scaled_channels(const cr_plan *plan) {
-    return !plan->gains ? 0 : plan->channel_axis < 0 ? 1 : plan->axes[plan->channel_axis].out_length;
+    return plan->gains ? channel_count(plan) : 0;
 }
 
 static cudaError_t reserve_tables(cr_cuda_plan *packed) {

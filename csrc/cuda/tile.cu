@@ -101,7 +101,7 @@ DEVICE Lanes<Sum> weigh_source(const TileJob &job, const Tile &tile, int row, in
     });
 }
 
-template <class T, class Sum> KERNEL void down_first(const __grid_constant__ TileJob job) {
+template <class T, class Sum> KERNEL(Sum) void down_first(const __grid_constant__ TileJob job) {
     const Tile tile = find_tile(job);
     const T *corner = reinterpret_cast<const T *>(source_row(job, tile, 0)) + tile.inputs.lo;
     const int lead = (int)((uintptr_t)corner % alignof(Lanes<T>) / sizeof(T));
@@ -151,7 +151,7 @@ DEVICE void stage(const TileJob &job, const Tile &tile, const char *row, int chu
             reinterpret_cast<T *>(to)[i / SIZE] = read<T>(row + (start + i));
 }
 
-template <class T, class Sum> KERNEL void along_first(const __grid_constant__ TileJob job) {
+template <class T, class Sum> KERNEL(Sum) void along_first(const __grid_constant__ TileJob job) {
     const Tile tile = find_tile(job);
     const int64_t top = job.down.reads[tile.y].lo;
     const int height = (int)(job.down.reads[tile.y + tile.rows - 1].hi - top);

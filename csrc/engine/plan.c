@@ -17,10 +17,6 @@ enum {
 
 static bool fits_float32(cr_type type) { return type == CR_F32 || type_bytes(type) <= 2; }
 
-static int64_t channel_count(const cr_plan *plan) {
-    return plan->channel_axis < 0 ? 1 : plan->axes[plan->channel_axis].out_length;
-}
-
 static cr_status keep_scaling(cr_plan *plan, const cr_recipe *recipe) {
     const int64_t count = channel_count(plan);
     double *values;

@@ -101,6 +101,10 @@ struct cr_plan {
     double cycles; /* a rough estimate */
 };
 
+INLINE int64_t channel_count(const cr_plan *plan) {
+    return plan->channel_axis < 0 ? 1 : plan->axes[plan->channel_axis].out_length;
+}
+
 INLINE int64_t reach(const Pass *pass, int64_t outputs) {
     return (int64_t)(pass->slope * (double)(outputs - 1) + pass->window) + 1;
 }

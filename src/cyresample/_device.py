@@ -124,6 +124,8 @@ class DeviceArray:
 
 def on_device(name: str, value: object) -> DeviceArray | None:
     """The argument as a device array, or None if it is not one."""
+    if not hasattr(value, "__dlpack_device__"):
+        return None
     for module_name, kind in _LIBRARIES.items():
         if (module := sys.modules.get(module_name)) and (library := kind(module)).owns(value):
             return DeviceArray(name, value, library)

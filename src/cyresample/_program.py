@@ -83,6 +83,8 @@ class Program:
         threads: int,
         clamp: tuple[float, float] | None,
     ) -> NDArray[Any]:
+        if isinstance(array, DeviceArray):
+            raise TypeError(f"dtype {self.recipe.out_dtype} is not supported on a GPU")
         if out is None:
             out = np.empty(self.recipe.out_shape, self.recipe.out_dtype)
         if self._imaginary:

@@ -8,7 +8,14 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import cuda_places
 import pytest
+from peers import peer
+
+from cyresample import _backends, backends
+from cyresample._cache import cache
+
+_PLACES = ["emulated cupy", "emulated torch"] + (["cupy", "torch"] if "cuda" in backends() else [])
 
 
 @pytest.fixture(scope="session")
@@ -32,3 +39,45 @@ def build(pytestconfig):
 
     cmake("-S", Path(__file__).parent, "-B", folder, "-GNinja", f"-DPython_EXECUTABLE={sys.executable}")
     return build
+
+
+@pytest.fixture(scope="session")
+def _emulation(build):
+    return cuda_places.Emulation(next(build("_cuda_engine").glob("_cuda_engine*.so")))
+
+
+@pytest.fixture
+def emulation(_emulation, monkeypatch):
+    """Puts the extension that runs on the emulation in the place of the real one."""
+
+    def forget():
+        cache.__init__(max_bytes=cache._max_bytes)
+        _backends.cuda_obstacle.cache_clear()
+
+    monkeypatch.setitem(sys.modules, _backends.CUDA_EXTENSION, _emulation.extension)
+    forget()
+    yield _emulation
+    _emulation.state.calls_until_error = 0
+    _emulation.runtime.emulated_stop()
+    forget()
+
+
+@pytest.fixture
+def cupy(emulation, monkeypatch):
+    """A stand-in for CuPy, on the emulation."""
+    place = cuda_places.EmulatedCuPy(emulation)
+    monkeypatch.setitem(sys.modules, "cupy", place)
+    yield place
+    place.synchronize()
+
+
+@pytest.fixture(params=_PLACES)
+def place(request, monkeypatch):
+    """A library and a device, which puts NumPy arrays there and gets them back."""
+    if request.param == "emulated cupy":
+        return request.getfixturevalue("cupy")
+    if request.param == "emulated torch":
+        request.getfixturevalue("emulation")
+        return cuda_places.EmulatedTorch(peer("torch"), monkeypatch)
+    library = peer(request.param)
+    return cuda_places.CuPy(library) if request.param == "cupy" else cuda_places.Torch(library)
