@@ -74,7 +74,10 @@ def _forward_peers(job: Job, tensor: torch.Tensor) -> Iterator[tuple[str, Entry]
         yield "CuPy", Entry(lambda: ndimage.zoom(array, factors, **options), torch.from_dlpack)
     cvcuda = _optional("cvcuda")
     if cvcuda and job.batch == 1:
-        images, kernel = cvcuda.as_tensor(tensor, "NHWC"), getattr(cvcuda.Interp, job.kernel.upper())
+        images, kernel = (
+            cvcuda.as_tensor(tensor, "NHWC"),
+            getattr(cvcuda.Interp, job.kernel.upper()),
+        )
 
         def call() -> Any:
             if job.antialias:
@@ -89,7 +92,10 @@ def _backward_peers(
 ) -> Iterator[tuple[str, Entry]]:
     leaf = tensor.detach().requires_grad_()
     result = _pytorch(job, leaf)
-    yield "PyTorch", Entry(lambda: torch.autograd.grad(result, leaf, gradient, retain_graph=True)[0])
+    yield (
+        "PyTorch",
+        Entry(lambda: torch.autograd.grad(result, leaf, gradient, retain_graph=True)[0]),
+    )
 
 
 def _distance(job: Job, actual: torch.Tensor, expected: torch.Tensor) -> float:

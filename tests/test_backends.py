@@ -26,7 +26,7 @@ NEEDS = {
 def test_every_instruction_set_of_the_processor_is_offered():
     features = set(Path("/proc/cpuinfo").read_text().split())
     expected = [name for name in FASTEST_FIRST if NEEDS.get(name, set()) <= features]
-    assert ON_HOST == expected
+    assert expected == ON_HOST
 
 
 def test_a_backend_that_cannot_run_is_an_error():

@@ -21,7 +21,7 @@ from support import (
     noise,
 )
 
-from cyresample import Plan, backends, resample
+from cyresample import Plan, resample
 
 MOST_ITEMS = 60_000
 

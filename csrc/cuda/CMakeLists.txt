@@ -1,7 +1,7 @@
 # The CUDA target. The runtime is linked statically and finds the driver when it is first used, so
 # the module loads on a machine that has none.
 
-find_package(CUDAToolkit 12 REQUIRED)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 
@@ -15,7 +15,8 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(cuda_host STATIC ${sources})
 target_include_directories(cuda_host PUBLIC .)
-target_link_libraries(cuda_host PRIVATE flags cuda_kernels CUDA::cudart_static PUBLIC core)
+target_include_directories(cuda_host SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_link_libraries(cuda_host PRIVATE flags cuda_kernels PUBLIC core)
 
 if(CYRESAMPLE_PYTHON)
     add_extension(_cuda_engine cuda_host)

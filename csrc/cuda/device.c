@@ -60,7 +60,8 @@ static cudaError_t find_device(int index, Device **found) {
         devices = device;
     }
     if (!device->processors)
-        TRY_CUDA(cudaDeviceGetAttribute(&device->processors, cudaDevAttrMultiProcessorCount, index));
+        TRY_CUDA(
+            cudaDeviceGetAttribute(&device->processors, cudaDevAttrMultiProcessorCount, index));
     if (!device->uploading)
         TRY_CUDA(cudaStreamCreateWithFlags(&device->uploading, cudaStreamNonBlocking));
     if (!device->freeing)

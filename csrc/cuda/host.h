@@ -45,9 +45,11 @@ Number number_of(double x);
 
 /* tiling.c: sets the tiles of a job whose axes are set, and the launch's blocks and shared memory.
  * False if no tile fits, which does not depend on the count of multiprocessors. */
-bool choose_cuda_tiles(const cr_cuda_plan *packed, int processors, bool down_first, TileJob *job, Launch *launch);
+bool choose_cuda_tiles(const cr_cuda_plan *packed, int processors, bool down_first, TileJob *job,
+                       Launch *launch);
 
 /* schedule.c: queues a call's kernels. `tables` are those on its device, which is current. */
-cudaError_t queue_kernels(const cr_cuda_plan *packed, const cr_cuda_call *call, const char *tables, int processors);
+cudaError_t queue_kernels(const cr_cuda_plan *packed, const cr_cuda_call *call, const char *tables,
+                          int processors);
 
 #endif

@@ -36,7 +36,8 @@ static uint64_t coarseness(const Dim *dim) { return (uint64_t)llabs(dim->from) -
 static void survey_call(Schedule *s, const cr_cuda_plan *packed, const cr_cuda_call *call,
                         const char *tables, int processors) {
     const cr_plan *plan = packed->plan;
-    s->packed = packed, s->plan = plan, s->call = call, s->tables = tables, s->processors = processors;
+    s->packed = packed, s->plan = plan, s->call = call, s->tables = tables,
+    s->processors = processors;
     s->source = (Source){call->input.data, plan->type, plan->bits, number_of(plan->floor)};
     s->target = clamped_target(call->output.data, plan->out_type, call->low, call->high);
     s->target.scaling = plan->gains ? tables + packed->scaling : NULL;
@@ -82,7 +83,8 @@ static Dim pop_innermost(Space *space) {
 }
 
 static Launch launch_over(const Schedule *s, const Space *space) {
-    const int64_t blocks = min_int(divide_up(space->size, THREADS), BLOCKS_PER_PROCESSOR * s->processors);
+    const int64_t blocks =
+        min_int(divide_up(space->size, THREADS), BLOCKS_PER_PROCESSOR * s->processors);
     return (Launch){(unsigned)blocks, 0, s->call->stream};
 }
 
@@ -211,9 +213,9 @@ static void whole_array(const Schedule *s, bool output, Space *space) {
     for (int k = 0; k < s->plan->rank; k++) {
         const Axis *axis = &s->plan->axes[s->order[k]];
         const int64_t step = output ? s->dims[s->order[k]].to : s->dims[s->order[k]].from;
-        add_dim(space, (Dim){.length = output ? axis->out_length : axis->in_length,
-                             .from = step,
-                             .to = step});
+        add_dim(
+            space,
+            (Dim){.length = output ? axis->out_length : axis->in_length, .from = step, .to = step});
     }
 }
 
@@ -271,8 +273,8 @@ size_t cr_cuda_scratch_bytes(const cr_cuda_plan *packed, const cr_cuda_call *cal
     return buffers < 0x1p53 ? (size_t)max_real(buffers, call->clips ? CLIP_BYTES : 0) : SIZE_MAX;
 }
 
-cudaError_t queue_kernels(const cr_cuda_plan *packed, const cr_cuda_call *call,
-                          const char *tables, int processors) {
+cudaError_t queue_kernels(const cr_cuda_plan *packed, const cr_cuda_call *call, const char *tables,
+                          int processors) {
     Schedule s;
     survey_call(&s, packed, call, tables, processors);
     TileJob job;

@@ -23,7 +23,8 @@ static int64_t lay_out_windows(const Table *table, int pitch, Window *windows) {
             const Row *row = &table->rows[o];
             widest = max_int(widest, row->count);
             if (windows)
-                windows[o] = (Window){row->start, (int32_t)row->count, (int32_t)(total + o - slice)};
+                windows[o] =
+                    (Window){row->start, (int32_t)row->count, (int32_t)(total + o - slice)};
         }
         total += (widest + 1) * pitch;
     }

@@ -48,7 +48,12 @@ DEVICE Tile find_tile(const TileJob &job) {
               channels = (int)job.channels.length;
     const Span inputs = {job.along.reads[x].lo * channels,
                          job.along.reads[x + pixels - 1].hi * channels};
-    return {locate(job.images, band / job.tiles_down), y, x, rows, pixels * channels, inputs,
+    return {locate(job.images, band / job.tiles_down),
+            y,
+            x,
+            rows,
+            pixels * channels,
+            inputs,
             Divisor(channels)};
 }
 

@@ -45,7 +45,8 @@ static Estimate estimate(const cr_cuda_plan *packed, bool down_first, int64_t ch
                           cells_cost(height, packs, second)};
 }
 
-bool choose_cuda_tiles(const cr_cuda_plan *packed, int processors, bool down_first, TileJob *job, Launch *launch) {
+bool choose_cuda_tiles(const cr_cuda_plan *packed, int processors, bool down_first, TileJob *job,
+                       Launch *launch) {
     const int64_t channels = job->channels.length;
     double best = INFINITY;
     for (int64_t h = LANES; h <= MAX_TILE_ROWS; h *= 2) {

@@ -39,7 +39,7 @@ class CudaEngine:
     def run(self, array: Any, out: Any, threads: int, clamp: _Clamp) -> Any:
         if isinstance(array, DeviceArray):
             return self.queue(array, out, clamp, None)
-        source = np.require(array, self._recipe.dtype, "CA")  # As on the CPU, in either byte order.
+        source = np.require(array, self._recipe.dtype, ["C_CONTIGUOUS", "ALIGNED"])
         result = np.empty(self._out_shape, self._recipe.out_dtype)
         layouts = [(each.ctypes.data, each.strides) for each in (source, result)]
         self._call(layouts[0], layouts[1], clamp, None).run_from_host(source.nbytes, result.nbytes)

@@ -1,4 +1,4 @@
-"""Where the CUDA target runs in these tests: always on an emulation, and on a GPU if there is one."""
+"""Where these tests run: always on an emulation, and also on a GPU if there is one."""
 
 import hashlib
 import os
@@ -37,7 +37,14 @@ def build(pytestconfig):
         cmake("--build", folder, "--target", target)
         return folder
 
-    cmake("-S", Path(__file__).parent, "-B", folder, "-GNinja", f"-DPython_EXECUTABLE={sys.executable}")
+    cmake(
+        "-S",
+        Path(__file__).parent,
+        "-B",
+        folder,
+        "-GNinja",
+        f"-DPython_EXECUTABLE={sys.executable}",
+    )
     return build
 
 

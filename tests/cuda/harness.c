@@ -88,7 +88,8 @@ static bool check_case(uint64_t seed, int *checked) {
     draw_case(&c, &state);
     const cr_recipe *r = &c.recipe;
     const Guarded input = device_array(r->rank, c.shape, c.item_bytes, r->type, &state);
-    const Guarded output = device_array(r->rank, c.out_shape, c.out_item_bytes, r->out_type, &state);
+    const Guarded output =
+        device_array(r->rank, c.out_shape, c.out_item_bytes, r->out_type, &state);
     fill_and_protect(&input, c.input);
     cr_cuda_call call = {
         .input = {input.data, input.strides, false},

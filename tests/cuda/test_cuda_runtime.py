@@ -116,7 +116,9 @@ def test_every_cuda_error_is_raised_and_the_plan_recovers(cupy, code, kind, on_h
             break
         assert message == f"CUDA failed with cudaError{code}: an emulated error"
         result = plan(volume)
-        np.testing.assert_array_equal(result if on_host else cupy.get(result), resample(VOLUME, size))
+        np.testing.assert_array_equal(
+            result if on_host else cupy.get(result), resample(VOLUME, size)
+        )
     assert failing > 9
 
 

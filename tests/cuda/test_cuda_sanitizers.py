@@ -1,15 +1,27 @@
 """Random recipes through the kernels' own source and the launch code, against the scalar tier."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
 
 
+def fixed_addresses():
+    """Older sanitizers cannot start under the address randomisation of newer kernels."""
+    prefix = ["setarch", "-R"]
+    if (
+        shutil.which("setarch")
+        and not subprocess.run([*prefix, "true"], capture_output=True).returncode
+    ):
+        return prefix
+    return []
+
+
 def harness(build, sanitizer, *arguments):
     name = f"harness-{sanitizer}"
     return subprocess.run(
-        [build(name) / name, *map(str, arguments)],
+        [*fixed_addresses(), build(name) / name, *map(str, arguments)],
         env=os.environ | {"TSAN_OPTIONS": "halt_on_error=1"},
         capture_output=True,
         text=True,

@@ -89,4 +89,6 @@ def test_interpolate_compiles(place):
     tensor = place.put(noise((1, 2, 6, 8), "f4"))
     compiled = torch.compile(interpolate, backend="eager", fullgraph=True)
     actual = compiled(tensor, (9, 11), mode="bilinear")
-    np.testing.assert_array_equal(place.get(actual), place.get(interpolate(tensor, (9, 11), mode="bilinear")))
+    np.testing.assert_array_equal(
+        place.get(actual), place.get(interpolate(tensor, (9, 11), mode="bilinear"))
+    )

@@ -84,4 +84,6 @@ def spline_job(
     kind = conversion.stored.kind
     if not (clip and mixes) or kind == "c" or (kind != "f" and order <= 1 and not constant):
         return Job(recipe, backend, None, warning)
-    return Job(recipe, backend, InputRange(conversion.gain, cval.real if constant else None), warning)
+    return Job(
+        recipe, backend, InputRange(conversion.gain, cval.real if constant else None), warning
+    )

@@ -36,7 +36,8 @@ inline double __dmul_rn(double a, double b) { return a * b; }
 
 using Work = std::function<void()>;
 void run_grid(const Work &kernel, unsigned blocks, unsigned threads, size_t shared_bytes);
-cudaError_t queue_grid(Work kernel, dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream);
+cudaError_t queue_grid(Work kernel, dim3 grid, dim3 block, size_t shared_bytes,
+                       cudaStream_t stream);
 
 template <class Job>
 cudaError_t cudaLaunchKernel(void (*kernel)(Job), dim3 grid, dim3 block, void **arguments,

@@ -1,8 +1,8 @@
 /* The part of the CUDA runtime that csrc/cuda uses, emulated on the host for the tests.
  *
  * There are two devices, of 1 and of 16 multiprocessors. Work on a stream is put off until
- * something waits for it, and memory is freed as early as its stream allows, so a missing dependency
- * gives a wrong result. Only the legacy stream runs its work at once. */
+ * something waits for it, and memory is freed as early as its stream allows, so a missing
+ * dependency gives a wrong result. Only the legacy stream runs its work at once. */
 #ifndef EMULATED_CUDA_RUNTIME_API_H
 #define EMULATED_CUDA_RUNTIME_API_H
 

@@ -41,7 +41,8 @@ struct Crew {
     }
 
     void work(unsigned index) {
-        for (threadIdx = index; pthread_barrier_wait(&shift), kernel; pthread_barrier_wait(&shift)) {
+        for (threadIdx = index; pthread_barrier_wait(&shift), kernel;
+             pthread_barrier_wait(&shift)) {
             gridDim = (unsigned)shared.size();
             for (blockIdx = 0; blockIdx.x < gridDim.x; blockIdx.x++) {
                 shared_block = static_cast<uint4(*)[]>(shared[blockIdx.x]);

@@ -143,7 +143,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 
 cudaError_t cudaMallocAsync(void **memory, size_t bytes, cudaStream_t stream) {
     const auto allocate = [&] {
-        sizes[*memory = memset(malloc(bytes), GARBAGE, bytes)] = bytes;
+        sizes[ *memory = memset(malloc(bytes), GARBAGE, bytes)] = bytes;
         emulation.allocations++, emulation.live_allocations++;
     };
     return call(allocate, if_unsafe(stream));
