@@ -10,7 +10,7 @@ from cyresample import Plan, backends, resample
 torch = peer("torch")
 interpolate = peer("cyresample.compat.torch").interpolate
 
-pytestmark = pytest.mark.parametrize(
+with_torch = pytest.mark.parametrize(
     "place", ["emulated torch", *(["torch"] if "cuda" in backends() else [])], indirect=True
 )
 
@@ -20,6 +20,7 @@ def _no_fallback(monkeypatch):
     monkeypatch.setattr("cyresample.compat.torch._pytorch_interpolate", None)
 
 
+@with_torch
 @pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last], ids=str)
 @pytest.mark.parametrize(
     ("mode", "antialias"), [("nearest", False), ("bilinear", False), ("bicubic", True)]
@@ -40,12 +41,14 @@ def test_interpolate_and_its_gradient(place, layout, mode, antialias):
     np.testing.assert_allclose(place.get(tensor.grad), host.grad.numpy(), 0, 1e-12)
 
 
+@with_torch
 def test_the_gradient_of_a_sum_is_a_broadcast_tensor(place):
     tensor = place.put(noise((1, 2, 6, 8), "f4")).requires_grad_()
     interpolate(tensor, scale_factor=2, mode="bilinear").sum().backward()
     np.testing.assert_allclose(place.get(tensor.grad), 4, 3e-6)
 
 
+@with_torch
 @pytest.mark.parametrize("size", [(9, 11), (50, 60)])
 def test_bfloat16(place, size):
     tensor = place.put(noise((1, 2, 24, 30), "f4")).bfloat16()
@@ -60,6 +63,7 @@ def test_bfloat16(place, size):
         np.testing.assert_allclose(place.get(actual.double()), expected, 2**-8, 3e-6)
 
 
+@with_torch
 def test_tensors_that_dlpack_cannot_describe_are_refused(place):
     tensor = place.put(noise((6, 8), "f4"))
     with pytest.raises(TypeError, match="array must be a plain strided tensor"):
@@ -70,6 +74,7 @@ def test_tensors_that_dlpack_cannot_describe_are_refused(place):
         resample(tensor.requires_grad_(), 4)
 
 
+@with_torch
 @pytest.mark.parametrize(("dtype", "backward"), [("uint8", False), ("float32", True)])
 def test_the_benchmark_checks_and_reports(place, dtype, backward, monkeypatch, pytestconfig):
     monkeypatch.syspath_prepend(pytestconfig.rootpath)
@@ -85,10 +90,15 @@ def test_the_benchmark_checks_and_reports(place, dtype, backward, monkeypatch, p
     assert "2x the fastest peer: " in gpu.describe(row, moved, 1e12)
 
 
-def test_interpolate_compiles(place):
-    tensor = place.put(noise((1, 2, 6, 8), "f4"))
-    compiled = torch.compile(interpolate, backend="eager", fullgraph=True)
-    actual = compiled(tensor, (9, 11), mode="bilinear")
-    np.testing.assert_array_equal(
-        place.get(actual), place.get(interpolate(tensor, (9, 11), mode="bilinear"))
-    )
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16], ids=str)
+def test_the_compiler_traces_the_operator_for_cuda_tensors(dtype, monkeypatch):
+    class Resize(torch.nn.Module):
+        def forward(self, tensor):
+            return interpolate(tensor, (9, 11), mode="bilinear")
+
+    monkeypatch.setattr("cyresample.compat.torch._HAS_CUDA", True)
+    with torch._subclasses.FakeTensorMode():
+        tensor = torch.empty((1, 2, 6, 8), dtype=dtype, device="cuda")
+    graph = torch.export.export(Resize(), (tensor,), strict=True).graph
+    (node,) = graph.find_nodes(op="call_function", target=torch.ops.cyresample.interpolate.default)
+    assert (node.meta["val"].shape, node.meta["val"].device) == ((1, 2, 9, 11), tensor.device)
