@@ -1,6 +1,48 @@
 #include "copy.h"
 
-void layout_of(const cr_plan *plan, const Span *region, const View *view, Layout *layout) {
+static Span hull_of(const ptrdiff_t *offsets, int channels, int64_t item_bytes) {
+    Span hull = {0, 0};
+    for (int k = 0; k < channels; k++)
+        hull = (Span){min_int(hull.lo, offsets[k]), max_int(hull.hi, offsets[k] + item_bytes)};
+    return hull;
+}
+
+/* Prepares to make dense pixels of ones whose samples lie at `offsets`. */
+static void plan_shuffle(Layout *l, const ptrdiff_t *offsets) {
+    const int64_t item = (int64_t)l->item_bytes, pixel = item * l->channels;
+    const int64_t window = l->tier->window_bytes, step = l->step;
+    l->hull = hull_of(offsets, l->channels, item);
+    if (!step || span_length(l->hull) > window)
+        return;
+    const int count =
+        (int)min_int(window / pixel, (window - span_length(l->hull)) / llabs(step) + 1);
+    if (count * (l->packed ? 1 : l->channels) < 3)
+        return;
+    const int64_t start = step > 0 ? l->hull.lo : l->hull.hi - window;
+    l->shuffled = count;
+    l->shuffle = (Shuffle){.from_step = count * step, .to_step = count * pixel};
+    char *index = l->shuffle.index;
+    for (int p = 0; p < count; p++)
+        for (int k = 0; k < l->channels; k++)
+            for (int byte = 0; byte < item; byte++)
+                *index++ = (char)(p * step + offsets[k] + byte - start);
+}
+
+/* A target without gaps is dense, if the source is read in the target's order. */
+static void plan_inverse_shuffle(Layout *l) {
+    const int64_t item = (int64_t)l->item_bytes, pixel = item * l->channels;
+    const Span hull = hull_of(l->offsets, l->channels, item);
+    ptrdiff_t inverse[MAX_PIXEL];
+    if (llabs(l->step) != pixel || span_length(hull) != pixel)
+        return;
+    for (int k = 0; k < l->channels; k++)
+        inverse[(l->offsets[k] - hull.lo) / item] = k * item;
+    plan_shuffle(l, inverse);
+}
+
+void layout_of(const cr_plan *plan, const Span *region, const View *view, bool is_target,
+               Layout *layout) {
+    layout->tier = plan->tier;
     const int row = plan->row_axis;
     layout->step = view->strides[row];
     layout->map = map_of(view, row);
@@ -18,6 +60,16 @@ void layout_of(const cr_plan *plan, const Span *region, const View *view, Layout
     }
     layout->dense = layout->packed && !layout->map &&
                     layout->step == layout->channels * (ptrdiff_t)view->item_bytes;
+    layout->planar = !layout->map && layout->step == (ptrdiff_t)view->item_bytes &&
+                     layout->channels >= 2 && layout->channels <= 4 &&
+                     (layout->step == 1 || layout->step == 2 || layout->step == 4);
+    layout->shuffled = 0;
+    if (layout->dense || layout->planar || layout->map)
+        return;
+    if (is_target)
+        plan_inverse_shuffle(layout);
+    else
+        plan_shuffle(layout, layout->offsets);
 }
 
 INLINE void copy_each(size_t bytes, Address to, ptrdiff_t to_step, Address from,
@@ -58,27 +110,76 @@ static void copy_runs(size_t bytes, Address to, Address from, const int64_t *map
     }
 }
 
-void copy_pixels(Address to, const Layout *to_layout, int64_t to_pixel, Address from,
-                 const Layout *from_layout, int64_t from_pixel, int64_t count) {
-    const Layout *either = to_layout ? to_layout : from_layout;
-    const size_t item = either->item_bytes, pixel = item * either->channels;
-    const ptrdiff_t to_step = to_layout ? to_layout->step : (ptrdiff_t)pixel;
-    const ptrdiff_t from_step = from_layout ? from_layout->step : (ptrdiff_t)pixel;
-    const int64_t *map = from_layout && from_layout->map ? from_layout->map + from_pixel : NULL;
-    to += to_pixel * to_step;
-    from += map ? 0 : from_pixel * from_step;
+/* Whole windows as far as they stay within the pixels; the rest through buffers. */
+static void shuffle_pixels(const Layout *l, char *to, Address from, int64_t count) {
+    const int64_t window = l->tier->window_bytes, step = l->step;
+    const int64_t pixel = l->channels * (int64_t)l->item_bytes;
+    const int64_t start = step > 0 ? l->hull.lo : l->hull.hi - window;
+    const int64_t spanned = max_int(divide_up(window, pixel),
+                                    divide_up(window - span_length(l->hull), llabs(step)) + 1);
+    const int64_t steps = count < spanned ? 0 : (count - spanned) / l->shuffled + 1;
+    l->tier->rearrangers->shuffle(&l->shuffle, to, from + start, steps);
 
-    const bool packed = (!to_layout || to_layout->packed) && (!from_layout || from_layout->packed);
-    const bool adjacent = packed && to_step == (ptrdiff_t)pixel && from_step == to_step;
-    if (adjacent && !map)
-        memcpy(at(to, 0), at(from, 0), count * pixel);
-    else if (adjacent && from_layout->in_runs)
-        copy_runs(pixel, to, from, map, count);
-    else if (packed)
-        copy_items(pixel, to, to_step, from, from_step, map, count);
-    else
-        for (int k = 0; k < either->channels; k++)
-            copy_items(item, to + (to_layout ? (size_t)to_layout->offsets[k] : k * item), to_step,
-                       from + (from_layout ? (size_t)from_layout->offsets[k] : k * item), from_step,
-                       map, count);
+    for (int64_t done = steps * l->shuffled; done < count; done += l->shuffled) {
+        const int64_t left = min_int(l->shuffled, count - done);
+        const int64_t bytes = (left - 1) * llabs(step) + span_length(l->hull);
+        const int64_t skipped = step > 0 ? 0 : window - bytes;
+        char read[MAX_VECTOR_BYTES], written[MAX_VECTOR_BYTES];
+        memcpy(read + skipped, at(from, done * step + start + skipped), bytes);
+        l->tier->rearrangers->shuffle(&l->shuffle, written, (Address)read, 1);
+        memcpy(to + done * pixel, written, left * pixel);
+    }
+}
+
+static Planes planes_of(const Layout *l, Address pixel) {
+    Planes p = {.channels = l->channels, .item_bytes = (int)l->item_bytes};
+    for (int k = 0; k < l->channels; k++)
+        p.planes[k] = at(pixel, l->offsets[k]);
+    return p;
+}
+
+void read_pixels(const Layout *l, Address row, int64_t first, int64_t count, char *to) {
+    const size_t item = l->item_bytes, pixel = item * l->channels;
+    const int64_t *map = l->map ? l->map + first : NULL;
+    const Address from = row + (map ? 0 : first * l->step);
+    if (l->dense) {
+        memcpy(to, at(from, 0), count * pixel);
+    } else if (l->shuffled) {
+        shuffle_pixels(l, to, from, count);
+    } else if (l->planar) {
+        const Planes planes = planes_of(l, from);
+        l->tier->rearrangers->merge_planes(&planes, to, count);
+    } else if (l->packed && l->in_runs && l->step == (ptrdiff_t)pixel) {
+        copy_runs(pixel, (Address)to, from, map, count);
+    } else {
+        for (int k = 0; k < (l->packed ? 1 : l->channels); k++)
+            copy_items(l->packed ? pixel : item, (Address)to + k * item, (ptrdiff_t)pixel,
+                       from + l->offsets[k], l->step, map, count);
+    }
+}
+
+void write_pixels(const Layout *l, Address row, int64_t first, int64_t count, const char *from) {
+    const size_t item = l->item_bytes, pixel = item * l->channels;
+    const Address to = row + first * l->step;
+    if (l->shuffled) {
+        const int64_t lowest = l->step > 0 ? 0 : count - 1;
+        const Span hull = hull_of(l->offsets, l->channels, (int64_t)item);
+        shuffle_pixels(l, at(to, lowest * l->step + hull.lo), (Address)from + lowest * pixel,
+                       count);
+    } else if (l->planar) {
+        const Planes planes = planes_of(l, to);
+        l->tier->rearrangers->split_planes(&planes, (char *)from, count);
+    } else {
+        for (int k = 0; k < (l->packed ? 1 : l->channels); k++)
+            copy_items(l->packed ? pixel : item, to + l->offsets[k], l->step,
+                       (Address)from + k * item, (ptrdiff_t)pixel, NULL, count);
+    }
+}
+
+void copy_pixel(const Layout *source, Address from, const Layout *target, Address to,
+                int64_t pixel) {
+    from += (source->map ? source->map[pixel] : pixel) * source->step;
+    for (int k = 0; k < source->channels; k++)
+        memcpy(at(to, pixel * target->step + target->offsets[k]), at(from, source->offsets[k]),
+               source->item_bytes);
 }

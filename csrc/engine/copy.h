@@ -1,4 +1,4 @@
-/* Copying rows between layouts. */
+/* Copying rows between a layout and dense pixels. */
 #ifndef CR_COPY_H
 #define CR_COPY_H
 
@@ -6,21 +6,32 @@
 
 /* Where the samples of a row lie, from the row's address. */
 typedef struct {
+    const cr_tier *tier;
     ptrdiff_t step; /* between pixels */
     const int64_t *map;
     bool in_runs;
     bool packed; /* each pixel's samples follow each other */
     bool dense;  /* and so do the pixels */
+    bool planar; /* each channel's samples do, and a kernel can weave them */
     int channels;
     size_t item_bytes;
     ptrdiff_t offsets[MAX_PIXEL]; /* of each sample within a pixel */
+
+    /* Pixels that lie close together are shuffled, this many to a window, or else it is 0. */
+    int shuffled;
+    Span hull; /* the bytes of one of the pixels that it reads, from that pixel's address */
+    Shuffle shuffle;
 } Layout;
 
-void layout_of(const cr_plan *plan, const Span *region, const View *view, Layout *layout);
+void layout_of(const cr_plan *plan, const Span *region, const View *view, bool is_target,
+               Layout *layout);
 
-/* Copies `count` pixels, from pixel `from_pixel` of one row to `to_pixel` of another. A NULL
- * layout stands for a dense row; only the source may have a map. */
-void copy_pixels(Address to, const Layout *to_layout, int64_t to_pixel, Address from,
-                 const Layout *from_layout, int64_t from_pixel, int64_t count);
+/* These copy `count` pixels of a row, from its pixel `first` on. Only a source may have a map. */
+void read_pixels(const Layout *source, Address row, int64_t first, int64_t count, char *to);
+void write_pixels(const Layout *target, Address row, int64_t first, int64_t count,
+                  const char *from);
+/* For items too large for a buffer. */
+void copy_pixel(const Layout *source, Address from, const Layout *target, Address to,
+                int64_t pixel);
 
 #endif

@@ -161,11 +161,13 @@ void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *
     const Route route = find_route(plan, call, stages, from, to);
     const Span pixels = region[plan->row_axis];
     Layout source, target;
-    layout_of(plan, region, from, &source);
-    layout_of(plan, region, to, &target);
+    layout_of(plan, region, from, false, &source);
+    layout_of(plan, region, to, true, &target);
     const bool scales = stages & STORE && plan->gains;
-    const bool one_step = route.count == 1 && source.dense && target.dense && !scales;
-    const int64_t piece = one_step ? span_length(pixels) : PIECE / source.channels;
+    /* Only what passes through a spare buffer is cut. */
+    const bool whole =
+        source.dense && !scales && (!route.count || (route.count == 1 && target.dense));
+    const int64_t piece = whole ? span_length(pixels) : PIECE / source.channels;
     _Alignas(64) char spare[2][PIECE * sizeof(double)];
     Scaling scaling;
     scaling.key = -1;
@@ -173,16 +175,21 @@ void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *
     Walk walk;
     walk_start(&walk, plan->rank, region, plan->row_axis, plan->row_axis, from, to);
     do {
-        if (!route.count) {
-            copy_pixels(walk.rows[1], &target, pixels.lo, walk.rows[0], &source, pixels.lo,
-                        span_length(pixels));
+        if (!route.count && from->item_bytes > sizeof(double) && !source.dense && !target.dense) {
+            for (int64_t pixel = pixels.lo; pixel < pixels.hi; pixel++)
+                copy_pixel(&source, walk.rows[0], &target, walk.rows[1], pixel);
+            continue;
+        }
+        if (!route.count && target.dense) {
+            read_pixels(&source, walk.rows[0], pixels.lo, span_length(pixels),
+                        at(walk.rows[1], pixels.lo * target.step));
             continue;
         }
         for (int64_t pixel = pixels.lo; pixel < pixels.hi; pixel += piece) {
             const int64_t count = min_int(piece, pixels.hi - pixel);
             const char *samples = source.dense ? at(walk.rows[0], pixel * source.step) : spare[1];
             if (!source.dense)
-                copy_pixels((Address)spare[1], NULL, 0, walk.rows[0], &source, pixel, count);
+                read_pixels(&source, walk.rows[0], pixel, count, spare[1]);
             if (scales)
                 fill_scaling(plan, &walk, pixel, source.channels, count, &scaling);
             for (int i = 0; i < route.count; i++) {
@@ -194,7 +201,7 @@ void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *
                 samples = next;
             }
             if (!target.dense)
-                copy_pixels(walk.rows[1], &target, pixel, (Address)samples, NULL, 0, count);
+                write_pixels(&target, walk.rows[1], pixel, count, samples);
         }
     } while (walk_next(&walk));
 }

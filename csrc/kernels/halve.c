@@ -2,8 +2,6 @@
  * of output: one shuffle takes the left pixel of each pair, and another the right. */
 #include "arithmetic.h"
 
-enum { WINDOWS = VECTOR_BYTES / WINDOW_BYTES };
-
 typedef struct {
     vec left, right, narrow;
 } Indices;

@@ -163,6 +163,24 @@ typedef void (*HalveKernel)(const HalveJob *job);
 /* Replaces each distance, given in units of 1 / width, by a built-in filter's weight. */
 typedef void (*FilterKernel)(double *values, int64_t count, double width, const double *parameters);
 
+/* Each step of a shuffle reads a whole window and stores a whole window. */
+typedef struct {
+    char index[MAX_VECTOR_BYTES];
+    ptrdiff_t from_step, to_step;
+} Shuffle;
+
+typedef struct {
+    char *planes[4];
+    int channels;   /* 2 to 4 */
+    int item_bytes; /* 1, 2 or 4 */
+} Planes;
+
+typedef struct {
+    void (*shuffle)(const Shuffle *shuffle, char *to, Address from, int64_t steps);
+    void (*split_planes)(const Planes *to, char *from, int64_t pixels);
+    void (*merge_planes)(const Planes *from, char *to, int64_t pixels);
+} Rearrangers;
+
 /* Converts dense samples; one of the two types is CR_F32 or CR_F64. */
 typedef struct {
     cr_type from, to;
@@ -197,6 +215,7 @@ struct cr_tier {
     TransposeKernel (*untranspose)(cr_type type);
     HalveKernel (*halve)(cr_type type);
     FilterKernel (*filter)(const char *name);
+    const Rearrangers *rearrangers;
     const Converters *converters;
 };
 

@@ -17,5 +17,6 @@ const cr_tier TIERED(cr_tier) = {
     .untranspose = TIERED(find_untranspose),
     .halve = TIERED(find_halve),
     .filter = TIERED(find_filter),
+    .rearrangers = &TIERED(rearrangers),
     .converters = &TIERED(converters),
 };

@@ -10,6 +10,7 @@
 
 enum {
     LANES = VECTOR_BYTES / 16,
+    WINDOWS = VECTOR_BYTES / WINDOW_BYTES,
     GROUP = REGISTERS / 8,
 };
 
@@ -23,4 +24,5 @@ TransposeKernel TIERED(find_transpose)(cr_type type);
 TransposeKernel TIERED(find_untranspose)(cr_type type);
 HalveKernel TIERED(find_halve)(cr_type type);
 FilterKernel TIERED(find_filter)(const char *name);
+extern const Rearrangers TIERED(rearrangers);
 extern const Converters TIERED(converters);
