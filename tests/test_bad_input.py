@@ -61,7 +61,6 @@ BAD_ARRAYS = [
     (ValueError, {"array": None}),
     (ValueError, {"array": [[1, 2], [3]]}),
     *[(TypeError, {"array": ARRAY.astype(t)}) for t in (bool, str, object, np.longdouble, "m8[s]")],
-    (TypeError, {"array": np.ma.masked_less(ARRAY, 9)}),
     (TypeError, {"array": list(np.ma.masked_less(ARRAY, 9))}),
     (TypeError, {"dtype": np.uint8, "array": ARRAY * 1j}),
 ]

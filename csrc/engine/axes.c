@@ -79,7 +79,7 @@ static cr_status draft_axis(cr_plan *plan, const cr_recipe *recipe, const cr_axi
 }
 
 cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, Draft *drafts) {
-    TAKE(&plan->arena, plan->axes, recipe->rank);
+    TAKE(&plan->arena, plan->axes, recipe->rank + 1);
     for (int i = 0; i < recipe->rank; i++) {
         const int64_t length = recipe->axes[i].length;
         Axis *axis = &plan->axes[plan->rank];
@@ -91,6 +91,8 @@ cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, D
             plan->channel_axis = plan->rank;
         plan->rank += matters || (!plan->rank && i == recipe->rank - 1);
     }
+
+    plan_blend(plan, recipe, drafts);
 
     plan->row_axis = plan->rank - 1;
     for (int64_t pixel = 1; plan->row_axis > 0; plan->row_axis--) {

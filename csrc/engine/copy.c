@@ -161,7 +161,9 @@ void read_pixels(const Layout *l, Address row, int64_t first, int64_t count, cha
 void write_pixels(const Layout *l, Address row, int64_t first, int64_t count, const char *from) {
     const size_t item = l->item_bytes, pixel = item * l->channels;
     const Address to = row + first * l->step;
-    if (l->shuffled) {
+    if (l->dense) {
+        memcpy(at(to, 0), from, count * pixel);
+    } else if (l->shuffled) {
         const int64_t lowest = l->step > 0 ? 0 : count - 1;
         const Span hull = hull_of(l->offsets, l->channels, (int64_t)item);
         shuffle_pixels(l, at(to, lowest * l->step + hull.lo), (Address)from + lowest * pixel,

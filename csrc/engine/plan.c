@@ -162,9 +162,9 @@ static void order_passes(const cr_plan *plan, const cr_recipe *recipe, const Dra
 static cr_status plan_passes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary,
                              Draft *drafts) {
     const int count = plan->pass_count;
-    const bool stepwise = recipe->stepwise && is_integer(plan->type);
+    const bool stepwise = recipe->stepwise && is_integer(plan->type) && !plan->blends;
     /* A single pass has no kernel from one kind of byte to the other. */
-    const bool bytes = is_byte(plan->type) && is_byte(plan->out_type) &&
+    const bool bytes = !plan->blends && is_byte(plan->type) && is_byte(plan->out_type) &&
                        (count > 1 || plan->type == plan->out_type || recipe->gains);
     bool is_8_bit = stepwise ? plan->type == CR_U8 : bytes;
     int64_t taps = 0;
@@ -173,22 +173,23 @@ static cr_status plan_passes(cr_plan *plan, const cr_recipe *recipe, Arena *temp
     plan->rounds_each_pass = stepwise && !is_8_bit;
     if (taps > MAX_SINGLE_TAPS || plan->rounds_each_pass)
         plan->float_type = CR_F64;
+    plan->blend.type = plan->float_type;
 
-    plan->halves = plan->tier && !recipe->ordered && !stepwise && !plan->gains && !plan->bits &&
-                   plan->floor == -INFINITY && only_halves(plan, drafts);
+    plan->halves = plan->tier && !plan->blends && !recipe->ordered && !stepwise && !plan->gains &&
+                   !plan->bits && plan->floor == -INFINITY && only_halves(plan, drafts);
 
     int order[CR_MAX_RANK];
     order_passes(plan, recipe, drafts, is_8_bit ? PAIRED : float_family(plan), order);
 
-    const bool scales_itself = !stepwise && !recipe->gains;
-    plan->takes_pivot = is_integer(plan->type) && type_bytes(plan->type) == 8 &&
+    const bool scales_itself = !stepwise && !plan->blends && !recipe->gains;
+    plan->takes_pivot = !plan->blends && is_integer(plan->type) && type_bytes(plan->type) == 8 &&
                         plan->out_type == plan->type && !plan->gains && !plan->bits && !stepwise &&
                         plan->floor == -INFINITY;
     for (int i = 0; i < count; i++) {
         const int a = order[i];
         const bool scales = scales_itself && i == count - 1;
         plan->takes_pivot = plan->takes_pivot && keeps_flat(&drafts[a].table);
-        finish_table(&drafts[a].table, recipe->cval, scales ? recipe->gain : 1,
+        finish_table(&drafts[a].table, plan->cval, scales ? recipe->gain : 1,
                      scales ? recipe->offset : 0);
         if (skips_unread(plan, drafts, order, a))
             TRY(skip_unread_inputs(plan, &plan->axes[a], &drafts[a]));
@@ -256,7 +257,7 @@ static cr_status plan_copy(cr_plan *plan, Arena *temporary, Draft *drafts) {
 
 static cr_status make_plan(cr_plan *plan, const cr_recipe *recipe, Arena *temporary) {
     Draft *drafts;
-    TAKE(temporary, drafts, recipe->rank);
+    TAKE(temporary, drafts, recipe->rank + 1);
     TRY(draft_axes(plan, recipe, temporary, drafts));
     if (recipe->gains || recipe->gain != 1 || recipe->offset != 0)
         TRY(keep_scaling(plan, recipe));
@@ -290,6 +291,7 @@ cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan *
             fits_float32(recipe->type) && fits_float32(recipe->out_type) ? CR_F32 : CR_F64,
         .item_bytes = bytes ? recipe->item_bytes : (size_t)type_bytes(recipe->type),
         .out_item_bytes = bytes ? recipe->item_bytes : (size_t)type_bytes(recipe->out_type),
+        .cval = recipe->cval,
         .floor = recipe->floor,
         .bits = is_integer(recipe->type) && recipe->bits < 8 * type_bytes(recipe->type)
                     ? recipe->bits
@@ -316,7 +318,8 @@ void cr_plan_destroy(cr_plan *plan) {
 
 cr_summary cr_plan_summary(const cr_plan *plan) {
     const double threads = max_real(1, min_real(plan->cycles / CYCLES_PER_THREAD, CR_MAX_THREADS));
-    return (cr_summary){plan->arena.bytes, (int)threads, plan->pass_count, plan->takes_pivot};
+    return (cr_summary){plan->arena.bytes, (int)threads, plan->pass_count,
+                        plan->takes_pivot, plan->blends, plan->blend.least_weight > 0};
 }
 
 void cr_plan_describe(const cr_plan *plan, int index, char *text, size_t capacity) {

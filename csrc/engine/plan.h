@@ -15,7 +15,8 @@ enum {
 };
 
 typedef struct {
-    int index; /* in the caller's arrays; the plan leaves out axes of length 1 */
+    int index; /* in the caller's arrays; the plan leaves out axes of length 1, and may add one (-1)
+                */
     int64_t in_length, out_length;
     /* Until its pass, the axis has `extent` positions, and position i is input map[i] or, without
      * a map, input i + offset. Maps pick samples, unroll a wrap, or skip inputs that go unread. */
@@ -83,7 +84,9 @@ struct cr_plan {
 
     cr_type type, out_type, float_type;
     size_t item_bytes, out_item_bytes;
-    double floor;
+    double cval, floor; /* `cval` is as the passes see it */
+    bool blends;
+    Blend blend;
     int bits;
     bool rounds_each_pass; /* in floating point; fixed point does it by storing bytes */
     bool takes_pivot;
@@ -125,6 +128,9 @@ typedef struct {
 cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, Draft *drafts);
 cr_status skip_unread_inputs(cr_plan *plan, Axis *axis, Draft *draft);
 cr_status map_into_table(cr_plan *plan, Axis *axis, Arena *temporary, Draft *draft);
+
+/* blending.c: may change the tables, and add an axis for the weights. */
+void plan_blend(cr_plan *plan, const cr_recipe *recipe, Draft *drafts);
 
 /* halving.c */
 bool only_halves(const cr_plan *plan, const Draft *drafts);

@@ -81,8 +81,11 @@ static View buffer_view(const Worker *worker, const Buffer *buffer, const Span *
     Address base = (Address)worker->scratch + buffer->offset;
     for (int a = 0; a < worker->run->plan->rank; a++)
         base -= region[a].lo * buffer->strides[a];
-    return (View){base,  buffer->strides, NULL, buffer->type, buffer->item_bytes,
-                  false, buffer->padded,  false};
+    return (View){.base = base,
+                  .strides = buffer->strides,
+                  .type = buffer->type,
+                  .item_bytes = buffer->item_bytes,
+                  .padded = buffer->padded};
 }
 
 /* Whether a pass can use a region of the caller's array where it lies. */
@@ -252,20 +255,35 @@ static void work(void *context, int index) {
         scratch_return(index, scratch);
 }
 
+/* One of the caller's arrays, on the plan's axes. It fills `strides`. */
+static View view_of(const cr_plan *plan, const cr_array *array, bool is_input, ptrdiff_t *strides) {
+    View view = {.base = (Address)array->data,
+                 .strides = strides,
+                 .maps = is_input ? plan->axes : NULL,
+                 .type = is_input ? plan->type : plan->out_type,
+                 .item_bytes = is_input ? plan->item_bytes : plan->out_item_bytes,
+                 .swapped = array->swapped,
+                 .uncached = plan->outgrows_cache};
+    for (int a = 0; a < plan->rank; a++) {
+        const Axis *axis = &plan->axes[a];
+        strides[a] = axis->index < 0 ? 0 : array->strides[axis->index];
+        view.base += is_input ? axis->offset * strides[a] : 0;
+    }
+    return view;
+}
+
 cr_status cr_plan_run(const cr_plan *plan, const cr_call *call) {
     if (!plan->item_bytes)
         return CR_OK;
-    ptrdiff_t in_strides[CR_MAX_RANK], out_strides[CR_MAX_RANK];
+    ptrdiff_t strides[4][CR_MAX_RANK];
     int64_t tile[CR_MAX_RANK];
     Span whole[CR_MAX_RANK];
     const double bounds[2] = {call->low, call->high};
     Run run = {
         .plan = plan,
         .call = call,
-        .input = {(Address)call->input.data, in_strides, plan->axes, plan->type, plan->item_bytes,
-                  call->input.swapped, false, plan->outgrows_cache},
-        .output = {(Address)call->output.data, out_strides, NULL, plan->out_type,
-                   plan->out_item_bytes, call->output.swapped, false, plan->outgrows_cache},
+        .input = view_of(plan, &call->input, true, strides[0]),
+        .output = view_of(plan, &call->output, false, strides[1]),
         .input_end = (Address)call->input.data + plan->item_bytes,
         .loads_as_is = plan->pass_count && loads_as_is(plan, call),
         .stores_as_is = stores_as_is(plan, call),
@@ -273,12 +291,17 @@ cr_status cr_plan_run(const cr_plan *plan, const cr_call *call) {
         .bounds = clamps_in_pass(plan, call) ? bounds : NULL,
         .tile = tile,
     };
+    View masks[2];
+    for (int i = 0; i < 2 && plan->blend.omits; i++) {
+        const cr_array *mask = i ? &call->output_mask : &call->input_mask;
+        if (!mask->data)
+            continue;
+        masks[i] = view_of(plan, mask, !i, strides[2 + i]);
+        masks[i].item_bytes = 1;
+        (i ? &run.output : &run.input)->mask = &masks[i];
+    }
     for (int a = 0; a < plan->rank; a++) {
-        const Axis *axis = &plan->axes[a];
-        in_strides[a] = call->input.strides[axis->index];
-        out_strides[a] = call->output.strides[axis->index];
-        run.input.base += axis->offset * in_strides[a];
-        run.input_end += max_int((axis->in_length - 1) * in_strides[a], 0);
+        run.input_end += max_int((plan->axes[a].in_length - 1) * strides[0][a], 0);
         tile[a] = plan->tiling.size[a];
     }
 

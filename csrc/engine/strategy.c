@@ -132,8 +132,11 @@ Setting setting_of(const cr_plan *plan, const Draft *drafts, const int *order, i
                    Arithmetic family) {
     const int own = order[position];
     const cr_type work = work_type(family);
-    Setting setting = {
-        &drafts[own], {family, position ? work : plan->type, work}, 1, 1, own >= plan->row_axis};
+    Setting setting = {&drafts[own],
+                       {family, position || plan->blends ? work : plan->type, work},
+                       1,
+                       1,
+                       own >= plan->row_axis};
     if (family == PAIRED && position == plan->pass_count - 1)
         setting.signature.to = plan->out_type;
 

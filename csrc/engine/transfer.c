@@ -3,9 +3,20 @@
  * first-level cache, and the last step writes to the target if that is dense. */
 #include "copy.h"
 
-enum { PIECE = 768, MAX_STEPS = 8 };
+enum { PIECE = MAX_BLENDED, MAX_STEPS = 8 };
 
-typedef enum { SWAP_IN, EXTEND, BOUND, TO_FLOAT, SCALE, REQUANTISE, FROM_FLOAT, SWAP_OUT } Step;
+typedef enum {
+    SWAP_IN,
+    EXTEND,
+    BOUND,
+    TO_FLOAT,
+    BEGIN_BLEND,
+    FINISH_BLEND,
+    SCALE,
+    REQUANTISE,
+    FROM_FLOAT,
+    SWAP_OUT
+} Step;
 
 typedef struct {
     int count;
@@ -20,12 +31,13 @@ bool is_plain(const cr_call *call) {
 }
 
 bool loads_as_is(const cr_plan *plan, const cr_call *call) {
-    return !call->input.swapped && !plan->bits && plan->floor == -INFINITY &&
+    return !call->input.swapped && !plan->bits && !plan->blends && plan->floor == -INFINITY &&
            plan->passes[0].input.type == plan->type;
 }
 
 static bool needs_no_conversion(const cr_plan *plan) {
-    return !plan->gains && !plan->rounds_each_pass && plan->output.type == plan->out_type;
+    return !plan->gains && !plan->blends && !plan->rounds_each_pass &&
+           plan->output.type == plan->out_type;
 }
 
 bool clamps_in_pass(const cr_plan *plan, const cr_call *call) {
@@ -60,7 +72,7 @@ static Route find_route(const cr_plan *plan, const cr_call *call, int stages, co
     const double low = stores ? call->low : -INFINITY, high = stores ? call->high : INFINITY;
     const uint64_t pivot = plan->takes_pivot ? call->pivot : 0;
     const bool requantises = stores && plan->requantises;
-    const bool alike = requantises || (from->type == to->type && !scales);
+    const bool alike = requantises || (from->type == to->type && !scales && !plan->blends);
     Route route = {0};
 
     if (from->swapped)
@@ -74,7 +86,7 @@ static Route find_route(const cr_plan *plan, const cr_call *call, int stages, co
             bounded(to->type, to->type, min_real(max_real(low, floor), high), high, 0);
         route.steps[route.count++] = BOUND;
     } else if (!alike || clamped || floor > -INFINITY) {
-        const cr_type via = scales                          ? plan->float_type
+        const cr_type via = scales || plan->blends          ? plan->float_type
                             : is_float_32_or_64(from->type) ? from->type
                             : is_float_32_or_64(to->type)   ? to->type
                                                             : plan->float_type;
@@ -82,6 +94,8 @@ static Route find_route(const cr_plan *plan, const cr_call *call, int stages, co
         route.from_float = bounded(via, to->type, low, high, pivot);
         if (from->type != via || floor > -INFINITY)
             route.steps[route.count++] = TO_FLOAT;
+        if (plan->blends)
+            route.steps[route.count++] = loads ? BEGIN_BLEND : FINISH_BLEND;
         if (scales)
             route.steps[route.count++] = SCALE;
         if (to->type != via || clamped)
@@ -110,7 +124,7 @@ static void fill_scaling(const cr_plan *plan, const Walk *walk, int64_t pixel, i
         return;
     s->key = key;
     int64_t period = 1; /* samples per index of the channel axis */
-    for (int a = plan->rank - 1; a > axis && axis >= row; a--)
+    for (int a = plan->rank - 1 - plan->blend.omits; a > axis && axis >= row; a--)
         period *= plan->axes[a].out_length;
     const int64_t filled =
         axis == row ? count * channels : min_int(PIECE, span_length(walk->region[row]) * channels);
@@ -136,13 +150,15 @@ static void fill_scaling(const cr_plan *plan, const Walk *walk, int64_t pixel, i
 }
 
 static void run_step(const cr_plan *plan, const Route *route, Step step, const Scaling *scaling,
-                     char *to, const char *from, int64_t count) {
+                     char *mask, char *to, const char *from, int64_t count) {
     const Converters *tier = plan->tier->converters;
     switch (step) {
     case SWAP_IN: tier->swap_bytes((int)plan->item_bytes, to, from, count); break;
     case EXTEND: tier->extend_bits(plan->type, plan->bits, to, from, count); break;
     case BOUND: tier->clamp_integers(&route->from_float, to, from, count); break;
     case TO_FLOAT: tier->convert(&route->to_float, to, from, count); break;
+    case BEGIN_BLEND: plan->tier->blenders->begin(&plan->blend, to, from, count, mask); break;
+    case FINISH_BLEND: plan->tier->blenders->finish(&plan->blend, to, from, count, mask); break;
     case SCALE:
         tier->scale(plan->float_type, to, from, count, (const char *)&scaling->gains,
                     (const char *)&scaling->offsets);
@@ -156,18 +172,35 @@ static void run_step(const cr_plan *plan, const Route *route, Step step, const S
     }
 }
 
+static Address row_of(const View *view, const Walk *walk, int rank, int row_axis) {
+    Address row = view->base;
+    for (int a = 0; a < rank; a++)
+        row += a == row_axis ? 0 : offset_of(view, a, walk->position[a]);
+    return row;
+}
+
 void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *region,
               const View *from, const View *to) {
     const Route route = find_route(plan, call, stages, from, to);
     const Span pixels = region[plan->row_axis];
-    Layout source, target;
-    layout_of(plan, region, from, false, &source);
-    layout_of(plan, region, to, true, &target);
+    /* The caller's arrays lack an axis that the plan has added. */
+    Span callers[CR_MAX_RANK];
+    memcpy(callers, region, plan->rank * sizeof *region);
+    callers[plan->rank - 1].hi -= plan->blend.omits;
+    Layout source, target, marks;
+    layout_of(plan, stages & LOAD ? callers : region, from, false, &source);
+    layout_of(plan, stages & STORE ? callers : region, to, true, &target);
+    const int channels = (int)min_int(source.channels, target.channels);
+    const View *mask = from->mask ? from->mask : to->mask;
+    char missing[PIECE];
+    if (mask)
+        layout_of(plan, callers, mask, mask == to->mask, &marks);
     const bool scales = stages & STORE && plan->gains;
     /* Only what passes through a spare buffer is cut. */
-    const bool whole =
-        source.dense && !scales && (!route.count || (route.count == 1 && target.dense));
-    const int64_t piece = whole ? span_length(pixels) : PIECE / source.channels;
+    const bool whole = source.dense && !scales && !plan->blends &&
+                       (!route.count || (route.count == 1 && target.dense));
+    const int64_t piece =
+        whole ? span_length(pixels) : PIECE / max_int(source.channels, target.channels);
     _Alignas(64) char spare[2][PIECE * sizeof(double)];
     Scaling scaling;
     scaling.key = -1;
@@ -185,23 +218,28 @@ void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *
                         at(walk.rows[1], pixels.lo * target.step));
             continue;
         }
+        const Address mask_row = mask ? row_of(mask, &walk, plan->rank, plan->row_axis) : 0;
         for (int64_t pixel = pixels.lo; pixel < pixels.hi; pixel += piece) {
             const int64_t count = min_int(piece, pixels.hi - pixel);
             const char *samples = source.dense ? at(walk.rows[0], pixel * source.step) : spare[1];
             if (!source.dense)
                 read_pixels(&source, walk.rows[0], pixel, count, spare[1]);
+            if (from->mask)
+                read_pixels(&marks, mask_row, pixel, count, missing);
             if (scales)
-                fill_scaling(plan, &walk, pixel, source.channels, count, &scaling);
+                fill_scaling(plan, &walk, pixel, channels, count, &scaling);
             for (int i = 0; i < route.count; i++) {
                 char *next = i == route.count - 1 && target.dense
                                  ? at(walk.rows[1], pixel * target.step)
                                  : spare[i % 2];
-                run_step(plan, &route, route.steps[i], &scaling, next, samples,
-                         count * source.channels);
+                run_step(plan, &route, route.steps[i], &scaling, mask ? missing : NULL, next,
+                         samples, count * channels);
                 samples = next;
             }
             if (!target.dense)
                 write_pixels(&target, walk.rows[1], pixel, count, samples);
+            if (to->mask)
+                write_pixels(&marks, mask_row, pixel, count, missing);
         }
     } while (walk_next(&walk));
 }

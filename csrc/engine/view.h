@@ -5,15 +5,16 @@
 
 #include "plan.h"
 
-typedef struct {
+typedef struct View {
     Address base;
     const ptrdiff_t *strides;
     const Axis *maps; /* only for the caller's input */
     cr_type type;
     size_t item_bytes;
     bool swapped;
-    bool padded;   /* rows have room for a gather's last block */
-    bool uncached; /* an array of a job that outgrows the caches */
+    bool padded;             /* rows have room for a gather's last block */
+    bool uncached;           /* an array of a job that outgrows the caches */
+    const struct View *mask; /* of missing samples, or NULL */
 } View;
 
 INLINE const int64_t *map_of(const View *view, int axis) {

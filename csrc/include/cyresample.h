@@ -48,6 +48,8 @@ typedef enum {
 
 typedef enum { CR_ROUND_ONCE, CR_STEPS_22_BIT, CR_STEPS_AXIS, CR_STEPS_OUTPUT } cr_stepwise;
 
+typedef enum { CR_PROPAGATE, CR_OMIT_SIGNED, CR_OMIT_ABSOLUTE } cr_missing;
+
 /* Replaces each of `count` distances by its weight. */
 typedef bool (*cr_filter)(double *values, int64_t count, const void *context);
 
@@ -88,6 +90,9 @@ typedef struct {
     int bits;
     cr_stepwise stepwise;
     bool ordered, transposed;
+    bool alpha; /* These three are a Blend; all zero for none. */
+    double white;
+    cr_missing missing;
 } cr_recipe;
 
 typedef struct {
@@ -103,6 +108,8 @@ typedef struct {
     uint64_t pivot;   /* see cr_summary.takes_pivot */
     /* Optional. Asked on the calling thread a few times a second; true abandons the run. */
     bool (*interrupted)(void);
+    /* Optional, for a plan that omits: a byte per sample, which is not 0 if that is missing. */
+    cr_array input_mask, output_mask;
 } cr_call;
 
 typedef struct {
@@ -111,6 +118,8 @@ typedef struct {
     /* Doubles cannot hold every 64-bit integer. If the plan keeps a flat field, a run may work on
      * the differences from a value that the caller picks near the data. */
     bool takes_pivot;
+    bool blends;      /* false if the recipe only picks samples, whatever its Blend */
+    bool leaves_gaps; /* some outputs that have support may still come out missing */
 } cr_summary;
 
 typedef struct cr_tier cr_tier;

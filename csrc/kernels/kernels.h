@@ -163,6 +163,29 @@ typedef void (*HalveKernel)(const HalveJob *job);
 /* Replaces each distance, given in units of 1 / width, by a built-in filter's weight. */
 typedef void (*FilterKernel)(double *values, int64_t count, double width, const double *parameters);
 
+/* Samples are averaged as light, or under weights of their own, or both. A weight is a pixel's last
+ * channel: its alpha, or a 0 or 1 that is put beside each sample that may be missing.
+ *
+ *     in the passes:  (light(colour) + lift) * weight,  weight * weight_scale
+ *
+ * `lift` and `weight_scale` make those two the same number on a constant border. */
+typedef struct {
+    cr_type type;
+    int channels; /* with the weight, or 0 if there is none */
+    bool omits;
+    double white; /* the sample that stands for sRGB's 1, or 0 if samples are not sRGB */
+    double lift, weight_scale;
+    double least_weight; /* an output needs more, or else it is missing */
+} Blend;
+
+enum { MAX_BLENDED = 768 };
+
+/* `count` is that of the caller's samples. A mask may be NULL. */
+typedef struct {
+    void (*begin)(const Blend *blend, char *to, const char *from, int64_t count, const char *mask);
+    void (*finish)(const Blend *blend, char *to, const char *from, int64_t count, char *mask);
+} Blenders;
+
 /* Each step of a shuffle reads a whole window and stores a whole window. */
 typedef struct {
     char index[MAX_VECTOR_BYTES];
@@ -215,6 +238,7 @@ struct cr_tier {
     TransposeKernel (*untranspose)(cr_type type);
     HalveKernel (*halve)(cr_type type);
     FilterKernel (*filter)(const char *name);
+    const Blenders *blenders;
     const Rearrangers *rearrangers;
     const Converters *converters;
 };

@@ -24,5 +24,6 @@ TransposeKernel TIERED(find_transpose)(cr_type type);
 TransposeKernel TIERED(find_untranspose)(cr_type type);
 HalveKernel TIERED(find_halve)(cr_type type);
 FilterKernel TIERED(find_filter)(const char *name);
+extern const Blenders TIERED(blenders);
 extern const Rearrangers TIERED(rearrangers);
 extern const Converters TIERED(converters);

@@ -38,12 +38,17 @@ def _on_host(name: str, value: Any) -> NDArray[Any]:
             f"{name} has masked values, and this function would ignore the mask; "
             f"replace them first, as in {name}.filled(numpy.nan)"
         )
-    if getattr(value, "mode", None) in ("P", "PA") and hasattr(value, "getpalette"):
-        value = value.convert("RGBA" if value.has_transparency_data else "RGB")
     try:
-        return np.asarray(value)
+        return np.asarray(with_colours(value))
     except ValueError as error:
         raise ValueError(f"{name} is not an array: {error}") from None
+
+
+def with_colours(value: Any) -> Any:
+    """A palette image in a mode that holds its colours; anything else as it is."""
+    if getattr(value, "mode", None) in ("P", "PA") and hasattr(value, "getpalette"):
+        return value.convert("RGBA" if value.has_transparency_data else "RGB")
+    return value
 
 
 def _has_masked_values(value: object) -> bool:
@@ -94,6 +99,12 @@ def finite(name: str, value: Any) -> float:
     if not math.isfinite(number):
         raise ValueError(f"{name} must be finite, not {value!r}")
     return number
+
+
+def flag(name: str, value: Any) -> bool | None:
+    if value is not None and not (np.ndim(value) == 0 and value in (True, False)):
+        raise TypeError(f"{name} must be True, False or None, not {value!r}")
+    return None if value is None else bool(value)
 
 
 def axis_index(name: str, value: Any, rank: int) -> int:

@@ -17,6 +17,8 @@ cdef extern from "cyresample.h" nogil:
         pass
     ctypedef enum cr_stepwise:
         pass
+    ctypedef enum cr_missing:
+        pass
 
     ctypedef struct cr_stage:
         int64_t source, length
@@ -51,7 +53,9 @@ cdef extern from "cyresample.h" nogil:
         double floor
         int bits
         cr_stepwise stepwise
-        cbool ordered, transposed
+        cbool ordered, transposed, alpha
+        double white
+        cr_missing missing
 
     ctypedef struct cr_array:
         void *data
@@ -64,11 +68,12 @@ cdef extern from "cyresample.h" nogil:
         double low, high
         uint64_t pivot
         cbool (*interrupted)() noexcept
+        cr_array input_mask, output_mask
 
     ctypedef struct cr_summary:
         size_t bytes
         int useful_threads, passes
-        cbool takes_pivot
+        cbool takes_pivot, blends, leaves_gaps
 
     ctypedef struct cr_tier
     ctypedef struct cr_plan

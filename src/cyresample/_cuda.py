@@ -26,6 +26,8 @@ class CudaEngine:
     useful_threads = 1
 
     def __init__(self, recipe: Recipe) -> None:
+        if recipe.blend:
+            raise ValueError("nan='omit', alpha and linear_light are not supported on a GPU")
         self._extension = _backends.cuda_extension()
         self._recipe, self._out_shape = recipe, recipe.out_shape
         self._engine = Engine(recipe, None)

@@ -28,6 +28,16 @@ def shared_dtype(dtype: object) -> np.dtype[Any] | None:
     return _DTYPES.get(str(dtype).removeprefix("torch."))
 
 
+def check_tensor(name: str, tensor: Any) -> None:
+    if tensor.requires_grad:
+        raise ValueError(
+            f"{name} requires a gradient, which would be lost: detach it, "
+            "or use cyresample.compat.torch.interpolate"
+        )
+    if tensor.layout is not sys.modules["torch"].strided or tensor.is_nested or tensor.is_neg():
+        raise TypeError(f"{name} must be a plain strided tensor")
+
+
 class _PyTorch:
     kind = "a CUDA tensor"
 
@@ -38,13 +48,7 @@ class _PyTorch:
         return isinstance(value, self.module.Tensor) and bool(value.is_cuda)
 
     def check(self, name: str, tensor: Any) -> None:
-        if tensor.requires_grad:
-            raise ValueError(
-                f"{name} requires a gradient, which would be lost: detach it, "
-                "or use cyresample.compat.torch.interpolate"
-            )
-        if tensor.layout is not self.module.strided or tensor.is_nested or tensor.is_neg():
-            raise TypeError(f"{name} must be a plain strided tensor")
+        check_tensor(name, tensor)
 
     def on(self, device: int) -> Any:
         return self.module.cuda.device(device)

@@ -29,6 +29,10 @@ class Engine:
     nbytes: int
     #: How many threads the job is large enough to repay; 1 for a small job.
     useful_threads: int
+    #: Whether the recipe's `Blend` applies. It does not if the recipe only picks samples.
+    blends: bool
+    #: Whether outputs that have some support may still come out missing.
+    leaves_gaps: bool
 
     def __init__(self, recipe: Recipe, tier: str | None) -> None: ...
     def run(
@@ -37,12 +41,14 @@ class Engine:
         out: NDArray[Any] | None,
         threads: int,
         clamp: tuple[float, float] | None,
+        mask: NDArray[np.bool_] | None = None,
+        out_mask: NDArray[np.bool_] | None = None,
     ) -> NDArray[Any]:
         """Resize `array` into `out`, or into a new C-ordered array, and return that.
 
         Both may have any strides, alignment and byte order; they must not overlap. Shapes and
         item sizes other than the recipe's raise ValueError. `clamp` bounds the output, in its
-        own units, and leaves NaN alone.
+        own units, and leaves NaN alone. The masks are for a blend that omits samples.
         """
 
     def describe(self) -> list[str]:

@@ -32,6 +32,7 @@ cdef dict _TYPES = {
 _TYPES[np.dtype(bool)] = c.CR_U8
 cdef dict _BORDERS = {name: code for code, name in enumerate(BORDERS)}
 cdef dict _STEPWISE = {None: 0, "22-bit": 1, "axis": 2, "output": 3}
+cdef dict _MISSING = {None: 0, "signed": 1, "absolute": 2}
 
 cdef dict _TIERS = {}
 while c.cr_tier_at(len(_TIERS)):
@@ -221,7 +222,7 @@ cdef class Engine:
         cdef int i
         (
             shape, dtype, self.out_dtype, stages, cval, gain, offset, r.channel_axis, floor,
-            r.bits, stepwise, order, r.transposed,
+            r.bits, stepwise, order, r.transposed, blend,
         ) = <tuple>recipe
         cdef _Axes axes = _Axes(shape, stages)
 
@@ -238,6 +239,8 @@ cdef class Engine:
         self.item_bytes = r.item_bytes = dtype.itemsize
         self.copies_bytes = r.type == c.CR_BYTES
         r.cval, r.floor = cval.real, -INFINITY if floor is None else floor
+        r.alpha, r.white, missing = blend or (False, 0, None)
+        r.missing = _MISSING[missing]
         r.stepwise, r.ordered = _STEPWISE[stepwise], order is not None
         for i, index in enumerate(order or ()):
             axes.axes[range(r.rank)[index]].turn = i
@@ -258,10 +261,21 @@ cdef class Engine:
         c.cr_plan_destroy(self.plan)
 
     @property
+    def blends(self):
+        return self.summary.blends
+
+    @property
+    def leaves_gaps(self):
+        return self.summary.leaves_gaps
+
+    @property
     def address(self):
         return <size_t>self.plan
 
-    def run(self, cnp.ndarray array not None, cnp.ndarray out, int threads, clamp):
+    def run(
+        self, cnp.ndarray array not None, cnp.ndarray out, int threads, clamp,
+        cnp.ndarray mask=None, cnp.ndarray out_mask=None,
+    ):
         cdef c.cr_call call
         cdef c.cr_status status
         _describe(&call.input, array, "array", self.rank, self.shape, self.item_bytes)
@@ -269,6 +283,11 @@ cdef class Engine:
             Py_INCREF(self.out_dtype)  # The call takes a reference.
             out = PyArray_Empty(self.rank, self.out_shape, self.out_dtype, False)
         _describe(&call.output, out, "out", self.rank, self.out_shape, self.out_dtype.itemsize)
+        call.input_mask.data = call.output_mask.data = NULL
+        if mask is not None:
+            _describe(&call.input_mask, mask, "mask", self.rank, self.shape, 1)
+        if out_mask is not None:
+            _describe(&call.output_mask, out_mask, "mask", self.rank, self.out_shape, 1)
         if self.copies_bytes and (call.input.swapped or call.output.swapped or clamp is not None):
             raise TypeError(f"items of dtype {array.dtype} can only be copied as they are")
         call.low, call.high = (-INFINITY, INFINITY) if clamp is None else clamp

@@ -11,6 +11,7 @@ from . import _backends
 from ._arguments import admit, as_dtype, axis_index, entries, is_number, whole
 from ._geometry import Line
 from ._kernel import Kernel
+from ._kinds import hold
 from ._program import Program, native
 from ._request import Options, Request
 from ._threads import checked
@@ -33,7 +34,7 @@ class Plan:
         Their type, in either byte order.
     size, scale, axes, kernel, antialias, like, grid, border, cval, box, dtype
         As in `resample`.
-    quantization, out_quantization, clamp, bits, threads, backend
+    quantization, out_quantization, clamp, bits, nan, alpha, linear_light, threads, backend
         As in `resample`.
 
     Examples
@@ -78,6 +79,9 @@ class Plan:
         out_quantization: Sequence[ArrayLike] | None = None,
         clamp: Sequence[float | None] | None = None,
         bits: int | None = None,
+        nan: str = "propagate",
+        alpha: bool | None = None,
+        linear_light: bool = False,
         threads: int | None = None,
         backend: str | None = None,
     ) -> None:
@@ -90,6 +94,7 @@ class Plan:
         request = Request(
             len(shape), as_dtype("input_dtype", input_dtype), size, scale, axes, kernel, antialias,
             like, grid, border, cval, box, dtype, quantization, out_quantization, clamp, bits,
+            nan, alpha, linear_light,
         )  # fmt: skip
         # The caller may change its lists and arrays later.
         arguments = {
@@ -153,18 +158,25 @@ class Plan:
     def backend(self) -> str:
         return self._program.backend
 
-    def __call__(self, array: ArrayLike, out: NDArray[Any] | None = None) -> NDArray[Any]:
-        """Resize `array`, into `out` if that is given."""
-        program = self._program
+    def __call__(self, array: Any, out: Any = None) -> Any:
+        """Resize `array`, into `out` if that is given. It takes the kinds that `resample` takes."""
+        program, held = self._program, None
         if type(array) is not np.ndarray:
-            array, backend = admit("array", array, self._state[3])
-            program = self._other(backend, None)
+            held, backend = hold(array, self._state[3])
+            array, program = held.array, self._other(backend, None)
+            options = self._state[1]
+            if held.has_gaps and options["nan"] != "omit":
+                raise TypeError("array is masked, which needs a plan with nan='omit'")
+            if held.has_alpha and options["alpha"] is None:
+                raise TypeError("array has alpha, which needs a plan with alpha=True or False")
         recipe = program.recipe
         if array.shape != recipe.shape:
             raise ValueError(f"array has shape {array.shape}, but the plan is for {recipe.shape}")
         if array.dtype != recipe.dtype and native(array.dtype) != recipe.dtype:
             raise TypeError(f"array has dtype {array.dtype}, but the plan is for {recipe.dtype}")
-        return program(array, out, self._threads, self._clamp)
+        if held:
+            return held.run(program, out, self._threads, self._clamp)
+        return program.run(array, out, self._threads, self._clamp)
 
     def adjoint(self, gradient: ArrayLike, out: NDArray[Any] | None = None) -> NDArray[Any]:
         """The backward pass: apply the transposed weights to a gradient of the output.

@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from . import _backends, _threads
 from ._device import DeviceArray, InputRange
-from ._recipe import Recipe
+from ._recipe import Blend, Recipe
 
 if TYPE_CHECKING:
     from ._cuda import CudaEngine
+    from ._engine import Engine
 
 
 class Program:
@@ -20,27 +21,32 @@ class Program:
     and Python objects as their positions.
     """
 
-    __slots__ = ("_engine", "_imaginary", "_run", "backend", "nbytes", "recipe")
+    __slots__ = ("_engine", "_imaginary", "_run", "_spare", "backend", "nbytes", "recipe")
 
     def __init__(self, recipe: Recipe, backend: str | None) -> None:
         self.recipe = recipe
         self.backend = _backends.choose(backend)
         self._imaginary = None
+        self._spare: Program | None = None
         if recipe.dtype.hasobject:
             index = np.dtype(np.intp)
             recipe, run = recipe._replace(dtype=index, out_dtype=index), self._run_objects
         elif recipe.out_dtype.kind == "c":
+            if recipe.blend:
+                raise TypeError("nan='omit' and masked arrays need real numbers, not complex ones")
             recipe, imaginary = _split_complex(recipe)
             run = self._run_complex
             if imaginary:
                 self._imaginary = _backends.compile_recipe(imaginary, self.backend)
+        elif recipe.blend and recipe.blend.omit:
+            run = self._run_omitting
         else:
             run = None
         self._engine = _backends.compile_recipe(recipe, self.backend)
         self._run = run or self._engine.run
         self.nbytes: int = self._engine.nbytes * (2 if self._imaginary else 1)
 
-    def __call__(
+    def run(
         self,
         array: NDArray[Any],
         out: NDArray[Any] | None = None,
@@ -52,13 +58,71 @@ class Program:
         On "cuda" it may be a `DeviceArray`; `out` and the result are then its library's arrays.
         """
         useful = self._engine.useful_threads
-        if threads is not None:
-            useful = min(useful, _threads.checked(threads))
-        elif useful > 1:
-            useful = min(useful, _threads.default())
+        if threads is not None or useful > 1:
+            useful = self._thread_count(threads)
         if out is not None and not isinstance(array, DeviceArray):
             check_out(out, array, self.recipe.out_shape, self.recipe.out_dtype)
         return self._run(array, out, useful, clamp)
+
+    __call__ = run  # A method is the quicker of the two to call.
+
+    def _thread_count(self, threads: int | None) -> int:
+        most = _threads.default() if threads is None else _threads.checked(threads)
+        return min(self._engine.useful_threads, most)
+
+    def masked(
+        self,
+        array: "np.ma.MaskedArray[Any, Any]",
+        out: object,
+        threads: int | None,
+        clamp: tuple[float, float] | None,
+    ) -> "np.ma.MaskedArray[Any, Any]":
+        """Resize a masked array, with a recipe that omits samples or only picks them."""
+        recipe, data = self.recipe, np.asarray(array)
+        if array.mask.dtype != bool:
+            raise TypeError("array is a masked array of records: resize each field on its own")
+        mask = np.broadcast_to(array.mask, data.shape)
+        if out is None:
+            fill_value = array.fill_value if recipe.out_dtype == recipe.dtype else None
+            out = np.ma.array(np.empty(recipe.out_shape, recipe.out_dtype), fill_value=fill_value)
+        if not isinstance(out, np.ma.MaskedArray) or out.hardmask:
+            raise TypeError("out must be a masked array with a soft mask, as array is masked")
+        target = out.view(np.ndarray)
+        check_out(target, data, recipe.out_shape, recipe.out_dtype)
+        count = self._thread_count(threads)
+        if recipe.blend and recipe.blend.omit and cast("Engine", self._engine).blends:
+            missing = np.empty(recipe.out_shape, bool)
+            self._run_omitting(data, target, count, clamp, mask, missing)
+        else:
+            self._run(data, target, count, clamp)
+            picks = Recipe(recipe.shape, mask.dtype, mask.dtype, recipe.stages)
+            missing = Program(picks, self.backend)(mask, None, count)
+        out.mask = missing
+        return out
+
+    def _run_omitting(
+        self,
+        array: NDArray[Any],
+        out: NDArray[Any] | None,
+        threads: int,
+        clamp: tuple[float, float] | None,
+        mask: NDArray[np.bool_] | None = None,
+        missing: NDArray[np.bool_] | None = None,
+    ) -> NDArray[Any]:
+        """Where weights of both signs have too little to go on, weights without signs serve."""
+        engine, recipe = cast("Engine", self._engine), self.recipe
+        if engine.leaves_gaps and missing is None:
+            missing = np.empty(recipe.out_shape, bool)
+        out = engine.run(array, out, threads, clamp, mask, missing)
+        if engine.leaves_gaps and missing is not None and missing.any():
+            if not self._spare:
+                blend = cast("Blend", recipe.blend)._replace(omit="absolute")
+                self._spare = Program(recipe._replace(blend=blend), self.backend)
+            still = np.empty_like(missing)
+            others = self._spare._run_omitting(array, None, threads, clamp, mask, still)
+            np.copyto(out, others, where=missing)
+            missing &= still
+        return out
 
     def clipped_on_device(self, array: DeviceArray, out: object, clip: InputRange) -> Any:
         return cast("CudaEngine", self._engine).queue(array, out, None, clip)

@@ -60,6 +60,21 @@ Stage = Sampling | Taps
 Stepwise = Literal["22-bit", "axis", "output"]
 
 
+class Blend(NamedTuple):
+    """Averaging as light, or under weights that the samples bring with them.
+
+    It comes between the load and `Recipe.gain`, and only if some stage mixes samples.
+    """
+
+    #: The last axis ends with alpha, which weighs the others. Where none is left, they are 0.
+    alpha: bool = False
+    white: float = 0.0  #: Unless 0, samples other than alpha are sRGB, and this one stands for 1.
+    #: NaN and masked samples get no weight, and the rest is rescaled; an output with none is NaN.
+    #: "signed" also gives NaN for half of the weight or less, if any weight is negative.
+    #: "absolute" drops the weights' signs.
+    omit: Literal["signed", "absolute"] | None = None
+
+
 class Recipe(NamedTuple):
     """``out = resized(array) * gain + offset``, rounded and saturated if `out_dtype` is integer.
 
@@ -86,6 +101,7 @@ class Recipe(NamedTuple):
     order: tuple[int, ...] | None = None  #: The order of the axes' passes, where that matters.
     #: Apply each axis's transposed matrix. `shape` is then the shape of the stages' output.
     transposed: bool = False
+    blend: Blend | None = None
 
     @property
     def out_shape(self) -> tuple[int, ...]:
@@ -98,6 +114,10 @@ class Recipe(NamedTuple):
 
     def adjoint(self, dtype: np.dtype[Any]) -> "Recipe":
         """The transpose of the linear part, for gradients of type `dtype`."""
+        if self.blend:
+            raise ValueError(
+                "nan='omit', alpha and linear_light are not linear: there is no adjoint"
+            )
         return Recipe(
             self.out_shape,
             dtype,

@@ -1,24 +1,23 @@
 """`resample`, the general call."""
 
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
-from ._arguments import admit
 from ._cache import cache
 from ._kernel import Kernel
+from ._kinds import hold
 from ._memo import as_key
 from ._program import Program
 from ._request import interpret
 
-_Run = Callable[[NDArray[Any], NDArray[Any] | None, int | None], NDArray[Any]]
+_Compiled = tuple[Program, tuple[float, float] | None]
 
 
 def resample(
-    array: ArrayLike,
+    array: Any,
     size: int | Sequence[int] | None = None,
     *,
     scale: float | Sequence[float] | None = None,
@@ -35,17 +34,21 @@ def resample(
     out_quantization: Sequence[ArrayLike] | None = None,
     clamp: Sequence[float | None] | None = None,
     bits: int | None = None,
-    out: NDArray[Any] | None = None,
+    nan: str = "propagate",
+    alpha: bool | None = None,
+    linear_light: bool = False,
+    out: Any = None,
     threads: int | None = None,
     backend: str | None = None,
-) -> NDArray[Any]:
+) -> Any:
     """Resize some axes of an array, keeping its dtype and range.
 
     Parameters
     ----------
     array : array_like
         Integers, floats or complex numbers, of any rank and layout. With ``kernel="nearest"``,
-        items of any type. A CuPy array or a CUDA tensor is resized on its GPU.
+        items of any type. A Pillow image, a tensor, a masked array or a CuPy array comes back as
+        its own kind, and one that is on a GPU is resized there.
     size : int or sequence of int, optional
         The new length of each resized axis, in the array's own order (rows, columns). A single
         number is for every axis in `axes`.
@@ -90,6 +93,15 @@ def resample(
     bits : int, optional
         Integer samples have only this many bits. The others are ignored on load, where a signed
         sample is sign-extended, and an integer result saturates to this range.
+    nan : {"propagate", "omit"}
+        With "omit", NaN gets no weight and the other weights are rescaled. An output that is left
+        with nothing is NaN. A masked array's masked values are always omitted, along with NaN.
+    alpha : bool, optional
+        The last channel of the last axis is straight alpha, and weighs the others. The default is
+        True for a Pillow image that has alpha, and otherwise False.
+    linear_light : bool
+        The values are sRGB, and are averaged as light. White is an unsigned type's largest value,
+        or 1 for floats.
     out : numpy.ndarray, optional
         Takes the result. It must have the result's shape and type, and not overlap `array`.
     threads : int, optional
@@ -99,9 +111,9 @@ def resample(
 
     Returns
     -------
-    numpy.ndarray
-        `out`, or a new C-ordered array in native byte order. For an array on a GPU, both are of
-        its library and on its device.
+    numpy.ndarray, or the kind of `array`
+        `out`, or a new C-ordered array in native byte order. A Pillow image gives an array if
+        `dtype` or `axes` leave no image of its mode.
 
     See Also
     --------
@@ -117,26 +129,31 @@ def resample(
     >>> resample(codes, 2, kernel="area", quantization=(0.5, 128), dtype=np.float32, clamp=(0, 6))
     array([0., 6.], dtype=float32)
     """
+    held = None
     if type(array) is not np.ndarray:
-        array, backend = admit("array", array, backend)
+        held, backend = hold(array, backend)
+        array, alpha = held.array, held.has_alpha if alpha is None else alpha
+        nan = "omit" if held.has_gaps and nan == "propagate" else nan
     # The shape, the backend and a Request without its rank. A plain tuple is quickest to make.
     arguments = (
-        array.shape, backend, array.dtype, size, scale, axes, kernel, antialias, like, grid,
-        border, cval, box, dtype, quantization, out_quantization, clamp, bits,
+        array.shape, backend, array.dtype, size, scale, axes, kernel, antialias, like, grid, border,
+        cval, box, dtype, quantization, out_quantization, clamp, bits, nan, alpha, linear_light,
     )  # fmt: skip
     key: tuple[Any, ...] | None = arguments
     try:
-        run: _Run | None = cache.get(key)
+        compiled: _Compiled | None = cache.get(key)
     except TypeError:
-        run = cache.get(key := as_key(arguments))
-    return (run or _compile(arguments, key))(array, out, threads)
+        compiled = cache.get(key := as_key(arguments))
+    program, bounds = compiled or _compile(arguments, key)
+    if held:
+        return held.run(program, out, threads, bounds)
+    return program.run(array, out, threads, bounds)
 
 
-def _compile(arguments: tuple[Any, ...], key: tuple[Any, ...] | None) -> _Run:
+def _compile(arguments: tuple[Any, ...], key: tuple[Any, ...] | None) -> _Compiled:
     shape = arguments[0]
     options = interpret((len(shape),) + arguments[2:])  # noqa: RUF005 (unpacking is slower)
     program = Program(options.recipe(shape), arguments[1])
-    run = program if options.clamp is None else functools.partial(program, clamp=options.clamp)
     if key and options.repeatable:
-        cache.put(key, run, program.nbytes)
-    return run
+        cache.put(key, (program, options.clamp), program.nbytes)
+    return program, options.clamp

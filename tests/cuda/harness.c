@@ -49,7 +49,11 @@ static const char *compare(const Case *c, const cr_cuda_call *call, const Guarde
 
     cr_plan *plan;
     cr_plan_create(&c->recipe, cr_tier_at(0), &plan);
-    cr_plan_run(plan, &(cr_call){call->input, call->output, 1, c->low, c->high, 0, NULL});
+    cr_plan_run(plan, &(cr_call){.input = call->input,
+                                 .output = call->output,
+                                 .threads = 1,
+                                 .low = c->low,
+                                 .high = c->high});
     cr_plan_destroy(plan);
     drain(output, scalar);
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arguments import one_of
+from .._arguments import flag, one_of
 from .._cache import Cache
 from .._conventions import CONVENTIONS, OWN, Convention
 from .._geometry import GRIDS, Axis, Line, lay_grid
@@ -18,7 +18,7 @@ from .._kernel import KERNELS, Kernel
 from .._memo import as_key, is_lasting
 from .._program import native
 from .._recipe import BORDERS, Recipe, Stage, quickly
-from . import _axes, _values
+from . import _axes, _blend, _values
 
 
 class Request(NamedTuple):
@@ -41,6 +41,9 @@ class Request(NamedTuple):
     out_quantization: Any = None
     clamp: Any = None
     bits: Any = None
+    nan: Any = "propagate"
+    alpha: Any = None
+    linear_light: Any = False
 
 
 class Options:
@@ -87,8 +90,14 @@ class Options:
         bits = _values.sample_bits(request.bits, source, target)
         self._bits = _values.bits_within(bits, source)
         self.clamp = _values.store_bounds(request.clamp, bits, target)
+        blend = _blend.blend(
+            request.nan, request.alpha, request.linear_light, source, target, bits, self._cval
+        )
+        if blend:
+            _blend.check_fit(blend, request.rank, self.axes, self._scaling is not _values.UNSCALED)
+        self._blend = None if only_picks else blend
         # A system rounds between its passes only where it stores the input's own codes.
-        same_codes = source == target and self._scaling is _values.UNSCALED
+        same_codes = source == target and self._scaling is _values.UNSCALED and not blend
         rounds = same_codes and source.char in self._convention.stepwise_types
         self._stepwise = self._method.stepwise if rounds else None
 
@@ -97,6 +106,8 @@ class Options:
             raise ValueError(f"array is empty: its shape is {shape}")
         if self._channels:
             self._channels.check(shape)
+        if self._blend and self._blend.alpha:
+            _blend.check_channels(shape)
         axes = self._lay_out(shape)
         stages: list[tuple[Stage, ...]] = [()] * len(shape)
         items = math.prod(shape)
@@ -112,7 +123,7 @@ class Options:
         gain, offset, channel_axis = self._scaling
         fields = (
             shape, self._source, self._target, tuple(stages), self._cval, gain, offset,
-            channel_axis, None, self._bits, self._stepwise, order, False,
+            channel_axis, None, self._bits, self._stepwise, order, False, self._blend,
         )  # fmt: skip
         return quickly(Recipe, fields)
 
@@ -170,14 +181,12 @@ def _convention(request: Request) -> Convention:
 def _style_options(
     request: Request, convention: Convention
 ) -> tuple[str | Kernel, bool | None, str | None, str | None]:
-    kernel, antialias = request.kernel, request.antialias
+    kernel = request.kernel
     if not isinstance(kernel, Kernel) and (convention is OWN or not isinstance(kernel, str)):
         one_of("kernel", kernel, KERNELS)
-    if antialias is not None and not (np.ndim(antialias) == 0 and antialias in (True, False)):
-        raise TypeError(f"antialias must be True, False or None, not {antialias!r}")
     return (
         kernel,
-        None if antialias is None else bool(antialias),
+        flag("antialias", request.antialias),
         None if request.grid is None else one_of("grid", request.grid, GRIDS),
         None if request.border is None else one_of("border", request.border, BORDERS),
     )

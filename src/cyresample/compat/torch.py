@@ -12,6 +12,7 @@ from torch.nn.functional import interpolate as _pytorch_interpolate
 
 from .._arguments import admit
 from .._backends import CUDA_EXTENSION, for_device
+from .._kinds import from_tensor, to_tensor
 from .._memo import prepared
 from .._program import Program
 from .._recipe import BFLOAT16
@@ -229,18 +230,13 @@ def _run(
     )  # fmt: skip
     if is_cuda:
         return _run_on_device(job, tensor.detach().resolve_neg())
-    if dtype is torch.bfloat16:
-        array = tensor.detach().view(torch.int16).numpy().view(BFLOAT16)
-    else:
-        array = tensor.numpy(force=True)
+    array = from_tensor(tensor)
     if job.order:
         result = job.program(array.transpose(job.order), None, torch.get_num_threads())
         result = result.transpose(job.back)
     else:
         result = job.program(array, None, torch.get_num_threads())
-    if dtype is torch.bfloat16:
-        return torch.from_numpy(result.view(np.int16)).view(dtype)
-    return torch.from_numpy(result)
+    return cast("Tensor", to_tensor(result))
 
 
 def _run_on_device(job: _Job, tensor: Tensor) -> Tensor:
