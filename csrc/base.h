@@ -13,7 +13,7 @@
 #ifdef __clang__ /* Given a count, it would unroll before it knows the arguments. */
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
-#define UNROLLED _Pragma("GCC unroll 32")
+#define UNROLLED _Pragma("GCC unroll 64")
 #endif
 
 #define TRY(call)                                                                                  \

@@ -80,8 +80,9 @@ def test_array_likes(tmp_path):
     ]
     for form in forms:
         actual = resample(form, (4, 9))
-        assert type(actual) is np.ndarray
-        np.testing.assert_array_equal(actual, resample(array, (4, 9)), strict=True)
+        kept = isinstance(form, Image.Image | np.ma.MaskedArray)
+        assert type(actual) is (type(form) if kept else np.ndarray)
+        np.testing.assert_array_equal(np.asarray(actual), resample(array, (4, 9)), strict=True)
     assert resample([[0, 100]], (1, 4)).tolist() == [[0, 25, 75, 100]]
 
 

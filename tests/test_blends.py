@@ -72,7 +72,7 @@ def test_colours_agree_with_the_reference(alpha, linear_light, dtype, border):
         expected = exact(array, size, **options)
         results = [resample(array, size, **options, backend=name) for name in COMPILED]
         for result in results:
-            assert_accurate(result, expected, magnitude(dtype), byte_error=0.51)
+            assert_accurate(result, expected, magnitude(dtype), byte_error=0.6)
             assert dtype != "u1" or np.array_equal(result, results[0])
 
 

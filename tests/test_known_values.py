@@ -61,15 +61,18 @@ def test_nan_stays_local(backend):
 def test_byte_order(backend):
     array = np.array([[0, 1000]], ">u2")
     for form in (array, Image.frombytes("I;16B", (2, 1), array.tobytes())):
-        assert resample(form, (1, 4), backend=backend).tolist() == [[0, 250, 750, 1000]]
+        assert np.asarray(resample(form, (1, 4), backend=backend)).tolist() == [[0, 250, 750, 1000]]
 
 
 def test_a_palette_image_holds_colours(backend):
     board = Image.fromarray(np.uint8([[0, 1], [1, 0]]))
     board.putpalette([0, 0, 0, 250, 240, 230])
-    assert resample(board, (1, 1), backend=backend).tolist() == [[[125, 120, 115]]]
+    assert resample(board, (1, 1), backend=backend).getpixel((0, 0)) == (125, 120, 115)
     board.info["transparency"] = 0
-    assert resample(board, (2, 2), backend=backend)[..., 3].tolist() == [[0, 255], [255, 0]]
+    assert np.asarray(resample(board, (2, 2), backend=backend))[..., 3].tolist() == [
+        [0, 255],
+        [255, 0],
+    ]
 
 
 @pytest.mark.parametrize(

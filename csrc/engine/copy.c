@@ -1,5 +1,7 @@
 #include "copy.h"
 
+enum { REVERSED_PIXELS = 256 };
+
 static Span hull_of(const ptrdiff_t *offsets, int channels, int64_t item_bytes) {
     Span hull = {0, 0};
     for (int k = 0; k < channels; k++)
@@ -8,15 +10,16 @@ static Span hull_of(const ptrdiff_t *offsets, int channels, int64_t item_bytes) 
 }
 
 /* Prepares to make dense pixels of ones whose samples lie at `offsets`. */
-static void plan_shuffle(Layout *l, const ptrdiff_t *offsets) {
+static void plan_shuffle(Layout *l, const ptrdiff_t *offsets, ptrdiff_t step) {
     const int64_t item = (int64_t)l->item_bytes, pixel = item * l->channels;
-    const int64_t window = l->tier->window_bytes, step = l->step;
+    const int64_t window = l->tier->window_bytes;
+    l->read_step = step;
     l->hull = hull_of(offsets, l->channels, item);
     if (!step || span_length(l->hull) > window)
         return;
     const int count =
         (int)min_int(window / pixel, (window - span_length(l->hull)) / llabs(step) + 1);
-    if (count * (l->packed ? 1 : l->channels) < 3)
+    if (count * (l->packed ? 1 : l->channels) < 3 && !l->planar)
         return;
     const int64_t start = step > 0 ? l->hull.lo : l->hull.hi - window;
     l->shuffled = count;
@@ -37,7 +40,7 @@ static void plan_inverse_shuffle(Layout *l) {
         return;
     for (int k = 0; k < l->channels; k++)
         inverse[(l->offsets[k] - hull.lo) / item] = k * item;
-    plan_shuffle(l, inverse);
+    plan_shuffle(l, inverse, l->step);
 }
 
 void layout_of(const cr_plan *plan, const Span *region, const View *view, bool is_target,
@@ -60,16 +63,19 @@ void layout_of(const cr_plan *plan, const Span *region, const View *view, bool i
     }
     layout->dense = layout->packed && !layout->map &&
                     layout->step == layout->channels * (ptrdiff_t)view->item_bytes;
-    layout->planar = !layout->map && layout->step == (ptrdiff_t)view->item_bytes &&
-                     layout->channels >= 2 && layout->channels <= 4 &&
-                     (layout->step == 1 || layout->step == 2 || layout->step == 4);
+    const ptrdiff_t item = (ptrdiff_t)view->item_bytes;
+    layout->planar =
+        !layout->map && (layout->step == item || (is_target && layout->step == -item)) &&
+        layout->channels >= 2 && layout->channels <= 4 && (item == 1 || item == 2 || item == 4);
     layout->shuffled = 0;
+    if (layout->planar && layout->step < 0) /* Its pixels are reversed before they are split. */
+        plan_shuffle(layout, (ptrdiff_t[]){0, item, 2 * item, 3 * item}, -layout->channels * item);
     if (layout->dense || layout->planar || layout->map)
         return;
     if (is_target)
         plan_inverse_shuffle(layout);
     else
-        plan_shuffle(layout, layout->offsets);
+        plan_shuffle(layout, layout->offsets, layout->step);
 }
 
 INLINE void copy_each(size_t bytes, Address to, ptrdiff_t to_step, Address from,
@@ -112,7 +118,7 @@ static void copy_runs(size_t bytes, Address to, Address from, const int64_t *map
 
 /* Whole windows as far as they stay within the pixels; the rest through buffers. */
 static void shuffle_pixels(const Layout *l, char *to, Address from, int64_t count) {
-    const int64_t window = l->tier->window_bytes, step = l->step;
+    const int64_t window = l->tier->window_bytes, step = l->read_step;
     const int64_t pixel = l->channels * (int64_t)l->item_bytes;
     const int64_t start = step > 0 ? l->hull.lo : l->hull.hi - window;
     const int64_t spanned = max_int(divide_up(window, pixel),
@@ -163,6 +169,14 @@ void write_pixels(const Layout *l, Address row, int64_t first, int64_t count, co
     const Address to = row + first * l->step;
     if (l->dense) {
         memcpy(at(to, 0), from, count * pixel);
+    } else if (l->planar && l->step < 0) {
+        _Alignas(64) char reversed[REVERSED_PIXELS * 16];
+        for (int64_t done = 0, some; done < count; done += some) {
+            some = min_int(REVERSED_PIXELS, count - done);
+            shuffle_pixels(l, reversed, (Address)from + (done + some - 1) * pixel, some);
+            const Planes planes = planes_of(l, to + (done + some - 1) * l->step);
+            l->tier->rearrangers->split_planes(&planes, reversed, some);
+        }
     } else if (l->shuffled) {
         const int64_t lowest = l->step > 0 ? 0 : count - 1;
         const Span hull = hull_of(l->offsets, l->channels, (int64_t)item);

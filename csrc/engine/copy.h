@@ -20,6 +20,7 @@ typedef struct {
     /* Pixels that lie close together are shuffled, this many to a window, or else it is 0. */
     int shuffled;
     Span hull; /* the bytes of one of the pixels that it reads, from that pixel's address */
+    ptrdiff_t read_step;
     Shuffle shuffle;
 } Layout;
 

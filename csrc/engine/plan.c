@@ -174,6 +174,10 @@ static cr_status plan_passes(cr_plan *plan, const cr_recipe *recipe, Arena *temp
     if (taps > MAX_SINGLE_TAPS || plan->rounds_each_pass)
         plan->float_type = CR_F64;
     plan->blend.type = plan->float_type;
+    plan->blend.bytes = plan->blends && !plan->blend.omits && plan->type == CR_U8 &&
+                        plan->out_type == CR_U8 && plan->float_type == CR_F32 && !plan->bits &&
+                        plan->floor == -INFINITY &&
+                        (!plan->blend.white || plan->blend.white == UINT8_MAX);
 
     plan->halves = plan->tier && !plan->blends && !recipe->ordered && !stepwise && !plan->gains &&
                    !plan->bits && plan->floor == -INFINITY && only_halves(plan, drafts);

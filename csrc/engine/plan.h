@@ -108,6 +108,12 @@ INLINE int64_t channel_count(const cr_plan *plan) {
     return plan->channel_axis < 0 ? 1 : plan->axes[plan->channel_axis].out_length;
 }
 
+/* Whether the first pass reads a buffer, however the caller holds the input. */
+INLINE bool always_loads(const cr_plan *plan) {
+    return plan->bits || plan->blends || plan->floor > -INFINITY ||
+           plan->passes[0].input.type != plan->type;
+}
+
 INLINE int64_t reach(const Pass *pass, int64_t outputs) {
     return (int64_t)(pass->slope * (double)(outputs - 1) + pass->window) + 1;
 }

@@ -31,8 +31,7 @@ bool is_plain(const cr_call *call) {
 }
 
 bool loads_as_is(const cr_plan *plan, const cr_call *call) {
-    return !call->input.swapped && !plan->bits && !plan->blends && plan->floor == -INFINITY &&
-           plan->passes[0].input.type == plan->type;
+    return !call->input.swapped && !always_loads(plan);
 }
 
 static bool needs_no_conversion(const cr_plan *plan) {
@@ -92,7 +91,7 @@ static Route find_route(const cr_plan *plan, const cr_call *call, int stages, co
                                                             : plan->float_type;
         route.to_float = (Conversion){from->type, via, floor, INFINITY, pivot};
         route.from_float = bounded(via, to->type, low, high, pivot);
-        if (from->type != via || floor > -INFINITY)
+        if ((from->type != via && !plan->blend.bytes) || floor > -INFINITY)
             route.steps[route.count++] = TO_FLOAT;
         if (plan->blends)
             route.steps[route.count++] = loads ? BEGIN_BLEND : FINISH_BLEND;
@@ -109,7 +108,7 @@ static Route find_route(const cr_plan *plan, const cr_call *call, int stages, co
 /* A gain and an offset for each sample of a piece. */
 typedef struct {
     int64_t key;
-    union {
+    _Alignas(64) union {
         int16_t i16[PIECE];
         float f32[PIECE];
         double f64[PIECE];

@@ -1,11 +1,54 @@
 /* The load and store steps of a Blend. */
-#include "tier.h"
+#include "arithmetic.h"
 
+/* The sRGB curve for bytes: minimax polynomials that are within 0.012 and 0.04 of a level. */
+
+static void decode_bytes(float *restrict to, const char *restrict from, int64_t count) {
+    static const float c[] = {0.000924244697f, 0.0325712813f, 0.520620797f,
+                              0.663691183f,    -0.303294405f, 0.0855915572f};
+    for (int64_t i = 0; i < count; i++) {
+        const float x = READ(uint8_t, from, i) * (1 / 255.0f);
+        float curve = c[5];
+        UNROLLED for (int k = 4; k >= 0; k--) curve = curve * x + c[k];
+        to[i] = x > 0.04045f ? curve : x * (1 / 12.92f);
+    }
+}
+
+static void encode_bytes(char *restrict to, const char *restrict from, int64_t count) {
+    static const float c[] = {-10.7622348f, 401.49581f,  -482.501581f, 986.442218f,
+                              -1260.66489f, 857.623933f, -236.656428f};
+    for (int64_t i = 0; i < count; i++) {
+        const float x = READ(float, from, i), root = sqrtf(CLAMP(x, 0, 1.01f));
+        float curve = c[6];
+        UNROLLED for (int k = 5; k >= 0; k--) curve = curve * root + c[k];
+        WRITE(float, to, i, x > 0.04045f / 12.92f ? curve : x * (255 * 12.92f));
+    }
+}
+
+/* For pixels that fit a lane: the shuffle that gives every sample its pixel's alpha, and masks. */
+typedef struct {
+    vec spread, same, alphas, colours;
+} Lanes;
+
+INLINE Lanes lanes_for(int size, int channels) {
+    const int pixel = channels == 2 ? 2 * size : 16;
+    char spread[VECTOR_BYTES], same[VECTOR_BYTES], alphas[VECTOR_BYTES];
+    UNROLLED for (int i = 0; i < VECTOR_BYTES; i++) {
+        spread[i] = (char)(i % WINDOW_BYTES / pixel * pixel + pixel - size + i % size);
+        same[i] = (char)(i % WINDOW_BYTES);
+        alphas[i] = i % pixel < pixel - size ? 0 : -1;
+    }
+    return (Lanes){load(spread), load(same), load(alphas),
+                   xor_bits(load(alphas), splat32(UINT32_MAX))};
+}
+
+#define REAL CR_F32
 #define Real float
 #define Bits int32_t
 #define TYPED(name) name##_32
 #include "blend.h"
 
+#define REAL CR_F64
 #define Real double
 #define Bits int64_t
 #define TYPED(name) name##_64

@@ -1,5 +1,6 @@
-/* The steps of a Blend in one precision. blend.c defines Real, an integer Bits of its size, and
- * TYPED. These are plain loops, which the compiler vectorises; every tier gives the same bits. */
+/* The steps of a Blend in one precision. blend.c defines Real, its cr_type REAL, an integer Bits
+ * of its size, and TYPED. The compiler vectorises the plain loops. Every tier gives the same bits.
+ */
 
 #define GET(p, i) READ(Real, p, i)
 #define PUT(p, i, x) WRITE(Real, p, i, x)
@@ -40,27 +41,59 @@ static void TYPED(encode)(char *restrict to, const char *restrict from, int64_t 
     }
 }
 
-/* Alpha comes from `pixels`, and the rest from `colours`. A clear pixel's colour may be NaN. */
-INLINE void TYPED(premultiply)(int channels, Real scale, char *restrict to, const char *colours,
-                               const char *pixels, int64_t count) {
-    for (int64_t i = 0; i < count; i += channels) {
-        const Real alpha = GET(pixels, i + channels - 1);
+/* How many of the samples whole vectors can take. */
+INLINE int64_t TYPED(vectorised)(int channels, int64_t count) {
+    const bool fits = channels == 2 || (channels == 4 && REAL == CR_F32);
+    return fits ? count & -(int64_t)(VECTOR_BYTES / sizeof(Real)) : 0;
+}
+
+/* Alpha comes from `pixels`, and so does the rest unless there is `light`. A clear pixel's colour
+ * may be NaN. */
+INLINE void TYPED(premultiply)(cr_type source, int channels, Real scale, char *to,
+                               const char *light, const char *pixels, int64_t count) {
+    const Lanes lanes = lanes_for(sizeof(Real), channels);
+    const vec scales = and_bits(splat_float(REAL, scale), lanes.alphas);
+    int64_t i = 0;
+    for (; i < TYPED(vectorised)(channels, count); i += VECTOR_BYTES / sizeof(Real)) {
+        const vec x = load_as_float(REAL, source, pixels + i * type_bytes(source));
+        const vec alpha = select_bytes(x, lanes.spread);
+        vec colours = light ? load(light + i * sizeof(Real)) : x;
+        if (source == REAL)
+            colours = select_weighted(colours, lanes.same, alpha, sizeof(Real));
+        store(to + i * sizeof(Real),
+              mul_float(REAL, alpha, or_bits(and_bits(colours, lanes.colours), scales)));
+    }
+    for (; i < count; i += channels) {
+        const Real alpha = (Real)read_sample(source, pixels, i + channels - 1);
         for (int k = 0; k < channels; k++) {
-            const Real colour = GET(colours, i + k);
+            const Real colour =
+                light ? GET(light, i + k) : (Real)read_sample(source, pixels, i + k);
             PUT(to, i + k, alpha * (k == channels - 1 ? scale : alpha == 0 ? 0 : colour));
         }
     }
 }
 
-INLINE void TYPED(unpremultiply)(int channels, Real scale, char *restrict to,
-                                 const char *restrict from, int64_t count) {
+/* Gives every sample its pixel's alpha or, `back`, gives only the alphas theirs. */
+INLINE void TYPED(spread)(int channels, bool back, char *to, const char *from, int64_t count) {
+    const Lanes lanes = lanes_for(sizeof(Real), channels);
+    int64_t i = 0;
+    for (; i < TYPED(vectorised)(channels, count); i += VECTOR_BYTES / sizeof(Real)) {
+        char *const next = to + i * sizeof(Real);
+        const vec x = load(from + i * sizeof(Real));
+        store(next, back ? or_bits(and_bits(load(next), lanes.colours), and_bits(x, lanes.alphas))
+                         : select_bytes(x, lanes.spread));
+    }
+    for (; i < count; i += channels)
+        for (int k = back ? channels - 1 : 0; k < channels; k++)
+            PUT(to, i + k, GET(from, i + channels - 1));
+}
+
+static void TYPED(unpremultiply)(Real scale, char *restrict to, const char *restrict from,
+                                 Real *restrict alphas, int64_t count) {
     const Real unit = 1 / scale;
-    for (int64_t i = 0; i < count; i += channels) {
-        const Real alpha = GET(from, i + channels - 1) * unit, inverse = 1 / alpha;
-        for (int k = 0; k < channels; k++) {
-            const Real colour = GET(from, i + k) * inverse;
-            PUT(to, i + k, k == channels - 1 ? alpha : alpha <= 0 ? 0 : colour);
-        }
+    for (int64_t i = 0; i < count; i++) {
+        const Real alpha = alphas[i] *= unit, colour = GET(from, i) / alpha;
+        PUT(to, i, alpha <= 0 ? 0 : colour);
     }
 }
 
@@ -87,48 +120,72 @@ INLINE void TYPED(unpair)(const Blend *b, char *restrict to, const char *restric
     }
 }
 
+INLINE void TYPED(begin_channels)(const Blend *b, int channels, char *to, const char *from,
+                                  int64_t count, const char *mask) {
+    _Alignas(64) Real buffer[MAX_BLENDED];
+    char *const light = !b->white ? NULL : channels ? (char *)buffer : to;
+    const bool bytes = REAL == CR_F32 && b->bytes;
+    if (light && bytes)
+        decode_bytes((float *)light, from, count);
+    else if (light)
+        TYPED(decode)(light, from, count, (Real)b->white);
+
+    if (channels == 2 && b->omits && mask)
+        TYPED(pair)(b, to, light ? light : from, count, mask);
+    else if (channels == 2 && b->omits)
+        TYPED(pair)(b, to, light ? light : from, count, NULL);
+    else if (channels && bytes)
+        TYPED(premultiply)(CR_U8, channels, (Real)b->weight_scale, to, light, from, count);
+    else if (channels)
+        TYPED(premultiply)(REAL, channels, (Real)b->weight_scale, to, light, from, count);
+}
+
+INLINE void TYPED(finish_channels)(const Blend *b, int channels, char *to, const char *from,
+                                   int64_t count, char *mask) {
+    _Alignas(64) Real buffer[MAX_BLENDED], alphas[MAX_BLENDED];
+    buffer[0] = alphas[0] = 0; /* The compiler cannot know that there is a sample. */
+    char *const colours = b->white && channels ? (char *)buffer : to;
+    const bool has_alpha = channels && !b->omits;
+    if (has_alpha) {
+        TYPED(spread)(channels, false, (char *)alphas, from, count);
+        TYPED(unpremultiply)((Real)b->weight_scale, colours, from, alphas, count);
+    } else if (channels && mask) {
+        TYPED(unpair)(b, colours, from, count, mask);
+    } else if (channels) {
+        TYPED(unpair)(b, colours, from, count, NULL);
+    }
+
+    const char *const light = channels ? colours : from;
+    if (b->white && REAL == CR_F32 && b->bytes)
+        encode_bytes(to, light, count);
+    else if (b->white)
+        TYPED(encode)(to, light, count, (Real)b->white);
+    if (has_alpha)
+        TYPED(spread)(channels, true, to, (const char *)alphas, count);
+}
+
 static void TYPED(begin)(const Blend *b, char *to, const char *from, int64_t count,
                          const char *mask) {
-    Real light[MAX_BLENDED];
-    const char *colours = !b->white ? from : b->channels ? (char *)light : to;
-    const Real scale = (Real)b->weight_scale;
-    if (b->white)
-        TYPED(decode)((char *)colours, from, count, (Real)b->white);
-    if (b->omits && mask)
-        TYPED(pair)(b, to, colours, count, mask);
-    else if (b->omits)
-        TYPED(pair)(b, to, colours, count, NULL);
-    else if (b->channels == 4)
-        TYPED(premultiply)(4, scale, to, colours, from, count);
+    if (b->channels == 4)
+        TYPED(begin_channels)(b, 4, to, from, count, mask);
     else if (b->channels == 2)
-        TYPED(premultiply)(2, scale, to, colours, from, count);
-    else if (b->channels)
-        TYPED(premultiply)(b->channels, scale, to, colours, from, count);
+        TYPED(begin_channels)(b, 2, to, from, count, mask);
+    else
+        TYPED(begin_channels)(b, b->channels, to, from, count, mask);
 }
 
 static void TYPED(finish)(const Blend *b, char *to, const char *from, int64_t count, char *mask) {
-    Real light[MAX_BLENDED];
-    char *const colours = b->white ? (char *)light : to;
-    const Real scale = (Real)b->weight_scale;
-    if (b->omits && mask)
-        TYPED(unpair)(b, colours, from, count, mask);
-    else if (b->omits)
-        TYPED(unpair)(b, colours, from, count, NULL);
-    else if (b->channels == 4)
-        TYPED(unpremultiply)(4, scale, colours, from, count);
+    if (b->channels == 4)
+        TYPED(finish_channels)(b, 4, to, from, count, mask);
     else if (b->channels == 2)
-        TYPED(unpremultiply)(2, scale, colours, from, count);
-    else if (b->channels)
-        TYPED(unpremultiply)(b->channels, scale, colours, from, count);
-    if (b->white)
-        TYPED(encode)(to, b->channels ? colours : from, count, (Real)b->white);
-    for (int64_t i = b->channels - 1; b->white && b->channels && !b->omits && i < count;
-         i += b->channels)
-        PUT(to, i, light[i]);
+        TYPED(finish_channels)(b, 2, to, from, count, mask);
+    else
+        TYPED(finish_channels)(b, b->channels, to, from, count, mask);
 }
 
 #undef GET
 #undef PUT
+#undef REAL
 #undef Real
 #undef Bits
 #undef TYPED

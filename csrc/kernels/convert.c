@@ -55,13 +55,16 @@ INLINE void convert_as(cr_type source, cr_type target, bool clamped, const Conve
         target == CR_F32 ? source != CR_F64 : source == CR_F32 && type_bytes(target) <= 2;
     int64_t i = 0;
 
-    if (!clamped &&
-        ((source == CR_F16 && target == CR_F32) || (source == CR_F32 && target == CR_F16)))
-        for (; i + VECTOR_BYTES / 4 <= count; i += VECTOR_BYTES / 4) {
-            if (source == CR_F16)
-                store(to + 4 * i, load_as_float(CR_F32, CR_F16, from + 2 * i));
+    const bool widens = (source <= CR_I16 && (target == CR_F32 || target == CR_F64)) ||
+                        (source == CR_F16 && target == CR_F32);
+    const int width = VECTOR_BYTES / type_bytes(widens ? target : source);
+    if (!clamped && (widens || (source == CR_F32 && target == CR_F16)))
+        for (; i + width <= count; i += width) {
+            const char *const next = from + i * type_bytes(source);
+            if (widens)
+                store(to + i * type_bytes(target), load_as_float(target, source, next));
             else
-                store_as_f16(to + 2 * i, load(from + 4 * i));
+                store_as_f16(to + 2 * i, load(next));
         }
     for (; i < count; i++) {
         const double x = is_integer(source) && type_bytes(source) == 8
