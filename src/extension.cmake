@@ -1,7 +1,7 @@
 # Builds and installs the module cyresample/NAME.pyx. The other arguments are its libraries.
 function(add_extension name)
     set(package ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cyresample)
-    file(GLOB declarations ${package}/*.pxd)
+    file(GLOB declarations ${package}/*.pxd ${package}/*.pxi)
     add_custom_command(OUTPUT ${name}.c
         COMMAND Python::Interpreter -m cython ${package}/${name}.pyx --output-file ${name}.c
         DEPENDS ${package}/${name}.pyx ${declarations})

@@ -18,6 +18,7 @@ typedef struct {
 } Label;
 
 static _Atomic(char *) kept[CR_MAX_THREADS];
+_Thread_local int scratch_home;
 
 static Label *label(char *scratch) { return (Label *)scratch - 1; }
 
@@ -27,7 +28,7 @@ static void discard(char *scratch) {
 }
 
 char *scratch_borrow(int index, size_t bytes) {
-    char *old = atomic_exchange(&kept[index], NULL);
+    char *old = atomic_exchange(&kept[scratch_home + index], NULL);
     if (old && (EXACT ? label(old)->bytes == bytes : label(old)->bytes >= bytes))
         return old;
     discard(old);
@@ -40,6 +41,7 @@ char *scratch_borrow(int index, size_t bytes) {
 }
 
 void scratch_return(int index, char *scratch) {
-    discard(label(scratch)->bytes > LARGEST_KEPT ? scratch
-                                                 : atomic_exchange(&kept[index], scratch));
+    discard(label(scratch)->bytes > LARGEST_KEPT
+                ? scratch
+                : atomic_exchange(&kept[scratch_home + index], scratch));
 }

@@ -15,5 +15,7 @@ double system_seconds(void);
  * index, which spares it the page faults. */
 char *scratch_borrow(int index, size_t bytes);
 void scratch_return(int index, char *scratch);
+/* Added to this thread's indices, so that threads which each run a plan keep their own memory. */
+extern _Thread_local int scratch_home;
 
 #endif

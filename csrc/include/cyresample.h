@@ -137,6 +137,18 @@ cr_summary cr_plan_summary(const cr_plan *plan);
 void cr_plan_describe(const cr_plan *plan, int pass, char *text, size_t capacity);
 cr_status cr_plan_run(const cr_plan *plan, const cr_call *call);
 
+/* A batch: the threads share its jobs, and `interrupted` is as in a cr_call. */
+typedef struct {
+    const cr_recipe *recipe;
+    cr_plan *plan;
+    cr_call call; /* the batch sets its `threads` and `interrupted` */
+    cr_status status;
+} cr_job;
+/* Sets each job's plan and status from its recipe. The result is CR_OK or CR_INTERRUPTED. */
+cr_status cr_batch_create(cr_job *jobs, int64_t count, const cr_tier *tier, int threads,
+                          bool (*interrupted)(void));
+cr_status cr_batch_run(cr_job *jobs, int64_t count, int threads, bool (*interrupted)(void));
+
 /* Weighs the colours of 8-bit RGBA pixels by their alpha, or undoes that, in place. */
 void cr_premultiply(const cr_tier *tier, bool undo, void *pixels, int64_t count);
 

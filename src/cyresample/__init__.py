@@ -4,6 +4,7 @@ from . import compat
 from ._backends import backends
 from ._kernel import Kernel
 from ._plan import Plan
+from ._preprocess import CoordinateMap, preprocess
 from ._resample import resample
 from ._skimage import (
     downscale_local_mean,
@@ -20,11 +21,13 @@ from ._window_mean import window_mean
 __version__ = "0.1.0"
 
 __all__ = [
+    "CoordinateMap",
     "Kernel",
     "Plan",
     "backends",
     "compat",
     "downscale_local_mean",
+    "preprocess",
     "pyramid_expand",
     "pyramid_gaussian",
     "pyramid_laplacian",

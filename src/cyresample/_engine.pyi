@@ -53,3 +53,9 @@ class Engine:
 
     def describe(self) -> list[str]:
         """One line per pass, in order: its axis, strategy and arithmetic."""
+
+def compile_all(recipes: list[Recipe], tier: str, threads: int) -> list[Engine | Exception]:
+    """An engine for each recipe, or the reason why there is none. The threads share the work."""
+
+def run_all(tasks: tuple[tuple[Engine, NDArray[Any], NDArray[Any]], ...], threads: int) -> None:
+    """Run each engine from its first array into its second, with no clamp."""

@@ -214,7 +214,7 @@ cdef class Engine:
     cdef readonly size_t nbytes
     cdef readonly int useful_threads
 
-    def __cinit__(self, recipe, str tier):
+    def __cinit__(self, recipe, str tier, _Draft draft=None):
         cdef c.cr_recipe r
         cdef c.cr_status status
         cdef const c.cr_tier *kernels = <c.cr_tier *><size_t>(0 if tier is None else _TIERS[tier])
@@ -251,6 +251,9 @@ cdef class Engine:
         else:
             r.gain, r.offset, r.gains, r.offsets = gain, offset, NULL, NULL
 
+        if draft is not None:  # `compile_all` makes the plan.
+            draft.keep(&r, axes)
+            return
         with nogil:
             status = c.cr_plan_create(&r, kernels, &self.plan)
         axes.check(status)
@@ -308,3 +311,6 @@ cdef class Engine:
             c.cr_plan_describe(self.plan, i, text, sizeof(text))
             lines.append(text.decode())
         return lines
+
+
+include "_batch.pxi"
