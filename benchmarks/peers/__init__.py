@@ -54,6 +54,8 @@ class Peer:
         loaded = self._loaded
         return str(loaded) if isinstance(loaded, Exception) else loaded.version()
 
-    def entries(self, job: Job, array: Array, options: Options) -> list[Entry]:
+    def entries(self, job: Job, array: Array, options: Options, **more: bool) -> list[Entry]:
         loaded = self._loaded
-        return [] if isinstance(loaded, Exception) else list(loaded.entries(job, array, options))
+        if isinstance(loaded, Exception):
+            return []
+        return list(loaded.entries(job, array, options, **more))

@@ -26,7 +26,7 @@ def version() -> str:
     return f"cykooz.resizer {metadata.version('cykooz.resizer')}"
 
 
-def entries(job: Job, array: Array, options: Options) -> Iterator[Entry]:
+def entries(job: Job, array: Array, options: Options, alpha: bool = False) -> Iterator[Entry]:
     if not job.is_image or (job.kernel == "area" and not job.is_block_mean):
         return
     if job.kernel == "nearest":
@@ -36,7 +36,7 @@ def entries(job: Job, array: Array, options: Options) -> Iterator[Entry]:
         if not job.suits(antialias=True):
             algorithm._algorithm = fir.Algorithm.interpolation  # It has no constructor.
     pool = _pool(options.threads) if options.threads > 1 else None
-    settings = fir.ResizeOptions(algorithm, use_alpha=False, thread_pool=pool)
+    settings = fir.ResizeOptions(algorithm, use_alpha=alpha, thread_pool=pool)
     pixel = fir.PixelType[_TYPES[job.dtype] + (f"x{job.channels}" if job.channels > 1 else "")]
     source = fir.ImageData(*job.sides[::-1], pixel, array.tobytes())
     out = fir.ImageData(*job.size[::-1], pixel)

@@ -32,8 +32,8 @@ def version() -> str:
     return PIL.__version__
 
 
-def entries(job: Job, array: Array, options: Options) -> Iterator[Entry]:
-    mode = _MODES.get((job.dtype, job.channels))
+def entries(job: Job, array: Array, options: Options, alpha: bool = False) -> Iterator[Entry]:
+    mode = "RGBA" if alpha else _MODES.get((job.dtype, job.channels))
     if not (mode and job.is_image and job.suits(antialias=True)):
         return
     image = Image.frombytes(mode, job.sides[::-1], array.tobytes())
