@@ -76,6 +76,17 @@ def test_colours_agree_with_the_reference(alpha, linear_light, dtype, border):
             assert dtype != "u1" or np.array_equal(result, results[0])
 
 
+@pytest.mark.parametrize("kernel", ["cubic", "lanczos"])
+@pytest.mark.parametrize("size", [(40, 101), (200, 333)])
+@pytest.mark.parametrize(("alpha", "linear_light"), [(True, False), (False, True), (True, True)])
+def test_bytes_that_overshoot_are_accurate(backend, alpha, linear_light, size, kernel):
+    array = noise((130, 257, 4), "u1")
+    array[..., 3] |= 64
+    options = {"alpha": alpha, "linear_light": linear_light, "kernel": kernel}
+    actual = resample(array, size, **options, backend=backend)
+    assert_accurate(actual, exact(array, size, **options), byte_error=0.6)
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_light_beyond_black_and_white_comes_back(backend, dtype):
     values = np.array([-3, -0.01, 0, 0.04, 0.041, 1, 1.5, 1e4, np.inf, np.nan], dtype)

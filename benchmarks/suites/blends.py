@@ -56,6 +56,8 @@ def _rows(
     given = _with_gaps(array) if "nan" in option else array
     ours = functools.partial(plain, given, **option)
     expected = ours(dtype=np.float64, backend="reference")
+    if job.dtype == "uint8":
+        expected = expected.clip(0, 255)
     if fault := mismatch(ours(), expected, array.dtype, 0.6 if job.dtype == "uint8" else 1e-5):
         yield Row(name, None, faults=[f"{OURS} {fault}"])
         return
@@ -65,7 +67,7 @@ def _rows(
     for peer in PEERS if "alpha" in option else []:
         for entry in peer.entries(job, array, options, alpha=True):
             # They round the weighted colours to 8 bits.
-            if fault := mismatch(entry.unpack(entry.call()), expected, array.dtype, 10):
+            if fault := mismatch(entry.unpack(entry.call()), expected, array.dtype, 16):
                 faults.append(f"{peer.name} {fault}")
             else:
                 calls[peer.name] = entry.call

@@ -62,3 +62,12 @@ void plan_blend(cr_plan *plan, const cr_recipe *recipe, Draft *drafts) {
             (Axis){.index = -1, .in_length = 2, .out_length = 2, .extent = 2, .pass = -1};
     }
 }
+
+void settle_blend(cr_plan *plan) {
+    Blend *b = &plan->blend;
+    b->type = plan->float_type;
+    b->bytes = plan->blends && !b->omits && plan->type == CR_U8 && plan->out_type == CR_U8 &&
+               b->type == CR_F32 && !plan->bits && plan->floor == -INFINITY &&
+               (!b->white || b->white == UINT8_MAX);
+    b->words = b->bytes && !b->white && b->channels == 4 && b->weight_scale == 1;
+}

@@ -173,11 +173,7 @@ static cr_status plan_passes(cr_plan *plan, const cr_recipe *recipe, Arena *temp
     plan->rounds_each_pass = stepwise && !is_8_bit;
     if (taps > MAX_SINGLE_TAPS || plan->rounds_each_pass)
         plan->float_type = CR_F64;
-    plan->blend.type = plan->float_type;
-    plan->blend.bytes = plan->blends && !plan->blend.omits && plan->type == CR_U8 &&
-                        plan->out_type == CR_U8 && plan->float_type == CR_F32 && !plan->bits &&
-                        plan->floor == -INFINITY &&
-                        (!plan->blend.white || plan->blend.white == UINT8_MAX);
+    settle_blend(plan);
 
     plan->halves = plan->tier && !plan->blends && !recipe->ordered && !stepwise && !plan->gains &&
                    !plan->bits && plan->floor == -INFINITY && only_halves(plan, drafts);
@@ -223,6 +219,7 @@ static cr_status plan_passes(cr_plan *plan, const cr_recipe *recipe, Arena *temp
         plan->output =
             (Buffer){.type = pass->signature.to, .item_bytes = type_bytes(pass->signature.to)};
     }
+    plan->blend.words &= plan->passes[0].input.type == CR_U16;
     return CR_OK;
 }
 

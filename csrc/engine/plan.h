@@ -137,6 +137,7 @@ cr_status map_into_table(cr_plan *plan, Axis *axis, Arena *temporary, Draft *dra
 
 /* blending.c: may change the tables, and add an axis for the weights. */
 void plan_blend(cr_plan *plan, const cr_recipe *recipe, Draft *drafts);
+void settle_blend(cr_plan *plan); /* once the precision is known */
 
 /* halving.c */
 bool only_halves(const cr_plan *plan, const Draft *drafts);

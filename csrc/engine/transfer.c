@@ -97,7 +97,7 @@ static Route find_route(const cr_plan *plan, const cr_call *call, int stages, co
             route.steps[route.count++] = loads ? BEGIN_BLEND : FINISH_BLEND;
         if (scales)
             route.steps[route.count++] = SCALE;
-        if (to->type != via || clamped)
+        if ((to->type != via && !(loads && plan->blend.words)) || clamped)
             route.steps[route.count++] = FROM_FLOAT;
     }
     if (to->swapped)

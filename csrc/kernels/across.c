@@ -161,6 +161,7 @@ INLINE void across(Signature s, const AcrossJob *job) {
     X(across, AcrossJob, FLOAT32, F16, F32)                                                        \
     X(across, AcrossJob, FLOAT64, F32, F64)                                                        \
     X(across, AcrossJob, UNFUSED32, U8, F32)                                                       \
+    X(across, AcrossJob, UNFUSED32, U16, F32)                                                      \
     X(across, AcrossJob, UNFUSED32, I8, F32)                                                       \
     X(across, AcrossJob, UNFUSED64, U8, F64)
 

@@ -174,6 +174,7 @@ typedef struct {
     int channels; /* with the weight, or 0 if there is none */
     bool omits;
     bool bytes;   /* uint8 to uint8: it takes the bytes as they are, and needs only a rough curve */
+    bool words;   /* and it loads RGBA as exact products in uint16, which halves the traffic */
     double white; /* the sample that stands for sRGB's 1, or 0 if samples are not sRGB */
     double lift, weight_scale;
     double least_weight; /* an output needs more, or else it is missing */
