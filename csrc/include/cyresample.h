@@ -152,6 +152,17 @@ cr_status cr_batch_run(cr_job *jobs, int64_t count, int threads, bool (*interrup
 /* Weighs the colours of 8-bit RGBA pixels by their alpha, or undoes that, in place. */
 void cr_premultiply(const cr_tier *tier, bool undo, void *pixels, int64_t count);
 
+/* One axis of a vote: `source` cells and `length` outputs span the same interval. The output array
+ * holds `count` outputs from `start` on, and the input array the cells that those overlap. */
+typedef struct {
+    int64_t source, length, start, count;
+} cr_vote_axis;
+
+/* Gives each output the integer id that covers most of it, or the smallest of those that tie. It is
+ * quickest if the axes are in memory order. The call's clamp and pivot are not used. */
+cr_status cr_vote(const cr_tier *tier, cr_type type, int rank, const cr_vote_axis *axes,
+                  const cr_call *call);
+
 /* Adds the weights of an axis to a row-major (outputs, inputs) matrix. */
 cr_status cr_axis_matrix(const cr_axis *axis, double *matrix);
 

@@ -7,6 +7,7 @@
 #define CR_KERNELS_H
 
 #include "../base.h"
+#include "vote.h"
 
 /* How a pass forms bias + sum(weight * sample). In fixed point, CR_I16 samples hold the 8-bit
  * value minus its midpoint, with fraction bits, and the sum is shifted right before it is stored.
@@ -243,6 +244,7 @@ struct cr_tier {
     const Blenders *blenders;
     const Rearrangers *rearrangers;
     const Converters *converters;
+    const Voters *voters;
 };
 
 #endif

@@ -20,4 +20,5 @@ const cr_tier TIERED(cr_tier) = {
     .blenders = &TIERED(blenders),
     .rearrangers = &TIERED(rearrangers),
     .converters = &TIERED(converters),
+    .voters = &TIERED(voters),
 };

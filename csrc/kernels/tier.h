@@ -27,3 +27,4 @@ FilterKernel TIERED(find_filter)(const char *name);
 extern const Blenders TIERED(blenders);
 extern const Rearrangers TIERED(rearrangers);
 extern const Converters TIERED(converters);
+extern const Voters TIERED(voters);

@@ -3,6 +3,7 @@
 from . import compat
 from ._backends import backends
 from ._kernel import Kernel
+from ._labels import resample_labels
 from ._plan import Plan
 from ._preprocess import CoordinateMap, preprocess
 from ._resample import resample
@@ -33,6 +34,7 @@ __all__ = [
     "pyramid_laplacian",
     "pyramid_reduce",
     "resample",
+    "resample_labels",
     "rescale",
     "resize",
     "resize_local_mean",

@@ -75,6 +75,9 @@ cdef extern from "cyresample.h" nogil:
         int useful_threads, passes
         cbool takes_pivot, blends, leaves_gaps
 
+    ctypedef struct cr_vote_axis:
+        int64_t source, length, start, count
+
     ctypedef struct cr_tier
     ctypedef struct cr_plan
 
@@ -86,4 +89,7 @@ cdef extern from "cyresample.h" nogil:
     void cr_plan_describe(const cr_plan *plan, int index, char *text, size_t capacity)
     cr_status cr_plan_run(const cr_plan *plan, const cr_call *call)
     void cr_premultiply(const cr_tier *tier, cbool undo, void *pixels, int64_t count)
+    cr_status cr_vote(
+        const cr_tier *tier, cr_type type, int rank, const cr_vote_axis *axes, const cr_call *call
+    )
     cr_status cr_axis_matrix(const cr_axis *axis, double *matrix)

@@ -17,6 +17,18 @@ def unpremultiply(pixels: NDArray[np.uint8]) -> None:
 def matrix(stages: tuple[Stage, ...]) -> NDArray[np.float64]:
     """The dense (outputs, inputs) weights of one axis."""
 
+def vote(
+    labels: NDArray[Any],
+    out: NDArray[Any],
+    axes: tuple[tuple[int, int, int], ...],
+    threads: int,
+    tier: str,
+) -> None:
+    """Fill `out`, a window of a majority vote, from `labels`, the cells that it overlaps.
+
+    Each axis is the whole input's length, the whole result's, and where the window starts.
+    """
+
 class Engine:
     """A recipe for real numbers or plain bytes, compiled for one instruction set.
 
