@@ -25,20 +25,24 @@ static bool is_short(const VoteAxis *axis) {
     return axis->count < SHORT_ROW && axis->step / axis->cell < SHORT_ROW;
 }
 
-/* Rows run along the last axis that is not short, as channels are. There is always one before. */
+/* Rows run along the last axis that is not short, as channels are. Axes with nothing to step
+ * through are dropped, and one such stands first, so that the rows always have an axis before. */
 static void lay_axes(Vote *vote, int rank, const cr_vote_axis *given) {
+    const cr_call *call = vote->call;
     VoteAxis *axes = vote->axes;
-    int row = rank;
-    axes[0] = (VoteAxis){.step = 1, .cell = 1, .count = 1};
-    for (int a = 0; a < rank; a++) {
-        axes[a + 1] =
-            lay_axis(given[a], vote->call->input.strides[a], vote->call->output.strides[a]);
-        if (!is_short(&axes[a + 1]))
-            row = a + 1;
+    int last = 0, row = 0;
+    axes[0] = axes[1] = (VoteAxis){.step = 1, .cell = 1, .count = 1};
+    for (int a = 0; a < rank; a++)
+        if (given[a].source > 1 || given[a].length > 1) {
+            axes[++last] = lay_axis(given[a], call->input.strides[a], call->output.strides[a]);
+            row = is_short(&axes[last]) ? row : last;
+        }
+    vote->row_axis = (int)max_int(last, 1);
+    if (row) {
+        const VoteAxis along = axes[row];
+        memmove(&axes[row], &axes[row + 1], (last - row) * sizeof *axes);
+        axes[last] = along;
     }
-    const VoteAxis along = axes[row];
-    memmove(&axes[row], &axes[row + 1], (rank - row) * sizeof *axes);
-    axes[vote->row_axis = rank] = along;
 }
 
 /* No output overlaps more cells than this, and the input has at least as many. */

@@ -42,6 +42,7 @@ def assert_as_reference(labels, size, **options):
         ([5, 1, 5], 2, [5, 5]),  # A whole cell outweighs half of one.
         ([6, 2, 9], 4, [6, 2, 2, 9]),
         ([6, 2], 3, [6, 2, 2]),
+        ([[6]], (1, 1), [[6]]),
         ([1, 1, 7, 7, 7, 2, 2], 1, [7]),  # The most, though less than half.
         ([2**53 + 1, 2**53 + 1, 2**53], 1, [2**53 + 1]),
         ([2**53 + 1, 5], 4, [2**53 + 1, 2**53 + 1, 5, 5]),
@@ -167,7 +168,7 @@ def test_a_window_needs_only_the_cells_that_it_overlaps(size):
 
 def test_overlaps_are_exact_on_the_longest_axes():
     """Near the middle, two overlaps of about 2**61 differ by one unit, and then swap places."""
-    source = 2**62 - 1
+    source = 2**62 - 1  # This also makes the running total of the votes start over.
     axes = ((source, source + 1, 2**61 - 20),)
     labels, window = np.arange(41, dtype="u2"), np.empty(40, "u2")
     _engine.vote(labels, window, axes, 1, COMPILED[0])

@@ -1,5 +1,7 @@
 """The arrays and arguments that `resample_labels` takes, and those that it refuses."""
 
+import ctypes
+import mmap
 import tracemalloc
 
 import numpy as np
@@ -55,6 +57,30 @@ def test_nothing_is_written_around_out(size, backend):
     frame = np.full(np.add(size, 2), 255, "u1")
     resample_labels(np.ones((8, 70), "u1"), size, out=frame[1:-1, 1:-1], backend=backend)
     np.testing.assert_array_equal(frame, np.pad(np.ones(size), 1, constant_values=255))
+
+
+def fenced(array, at_end):
+    """A copy that starts just after a page that cannot be touched, or ends just before one."""
+    page = mmap.PAGESIZE
+    memory = np.frombuffer(mmap.mmap(-1, (array.nbytes // page + 3) * page), "u1")
+    for fence in (memory[:page], memory[-page:]):
+        assert ctypes.CDLL(None).mprotect(fence.ctypes, ctypes.c_size_t(page), 0) == 0
+    start = memory.size - page - array.nbytes if at_end else page
+    copy = memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "u4", "u8"])
+def test_nothing_outside_the_arrays_is_touched(dtype, backend):
+    for width in (1, 3, 17, 64, 67):
+        labels = noise((4, 2 * width), dtype) % 2
+        for size in ((2, width), (2, 2 * width), (3, width + 1), (1, 1)):
+            expected = resample_labels(labels, size, backend="reference")
+            for at_end in (False, True):
+                out = fenced(np.zeros_like(expected), at_end)
+                resample_labels(fenced(labels, at_end), size, out=out, backend=backend)
+                np.testing.assert_array_equal(out, expected)
 
 
 def test_broadcast_read_only_input(backend):
