@@ -68,16 +68,17 @@ INLINE int64_t majority(int bytes, int64_t *ids, int count) {
 INLINE bool all_agree(int bytes, int rows, int columns, const Address *from, int64_t offset) {
     const uint64_t first = read_id(bytes, at(from[0], offset));
     uint64_t differences = 0;
-    INDEPENDENT for (int i = 0; i < columns * VECTOR_BYTES / bytes; i++)
-        UNROLLED for (int r = 0; r < rows; r++) differences |=
-        first ^ read_id(bytes, at(from[r], offset + i * bytes));
+    const int count = columns * VECTOR_BYTES / bytes;
+    INDEPENDENT for (int i = 0; i < count; i++) UNROLLED for (int r = 0; r < rows; r++)
+        differences |= first ^ read_id(bytes, at(from[r], offset + i * bytes));
     return !differences;
 }
 
 /* `flip` is the bit that makes the ids' order that of signed numbers. */
 INLINE void vote_vector(int bytes, int rows, int columns, uint64_t flip, const Address *from,
                         int64_t offset, char *restrict to) {
-    INDEPENDENT for (int i = 0; i < VECTOR_BYTES / bytes; i++) {
+    const int lanes = VECTOR_BYTES / bytes;
+    INDEPENDENT for (int i = 0; i < lanes; i++) {
         int64_t ids[MAX_EVEN_VOTERS];
         UNROLLED for (int k = 0; k < rows * columns; k++) {
             const char *row = at(from[k / columns], offset);

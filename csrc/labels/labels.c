@@ -1,9 +1,13 @@
 /* Laying out a vote, and sharing it among threads. */
+#define _POSIX_C_SOURCE 200809L
+
 #include "labels.h"
+
+#include <time.h>
 
 #include "../engine/system.h"
 
-enum { TILE_CELLS = 1 << 16, CELLS_PER_LOOK = 1 << 18, SHORT_ROW = 8 };
+enum { TILE_CELLS = 1 << 16, CELLS_PER_LOOK = 1 << 18, HUGE_BLOCK = 1 << 22, SHORT_ROW = 8 };
 #define SECONDS_PER_POLL 0.1
 
 static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
@@ -117,6 +121,13 @@ bool carries_on(Teller *teller, int64_t cells) {
     return atomic_load_explicit(&vote->status, memory_order_relaxed) == CR_OK;
 }
 
+/* A tile of one huge block can take minutes, and only the caller's thread can notice Ctrl-C. */
+static void wait_for_others(Teller *teller) {
+    const Vote *vote = teller->vote;
+    while (vote->finished_tiles < vote->tiles && carries_on(teller, HUGE_BLOCK))
+        nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+}
+
 static void work(void *context, int index) {
     Vote *vote = context;
     Teller *teller = (Teller *)scratch_borrow(index, sizeof(Teller));
@@ -136,7 +147,10 @@ static void work(void *context, int index) {
             (Span){start, min_int(start + vote->strip_outputs, vote->axes[vote->row_axis].count)};
         (vote->even ? halve_lines : tally_lines)(
             teller, (Span){line, min_int(line + vote->tile_lines, vote->lines)});
+        vote->finished_tiles++;
     }
+    if (teller->polls && vote->block_cells > HUGE_BLOCK)
+        wait_for_others(teller);
     free(teller->tally.slots);
     scratch_return(index, (char *)teller);
 }

@@ -161,8 +161,14 @@ INLINE bool is_uniform(const uint8_t *marks, int64_t count) {
 static void mark_line(Teller *teller, Span columns) {
     const Vote *vote = teller->vote;
     const ptrdiff_t step = vote->axes[vote->row_axis].in_stride;
-    const MarkJob job = {teller->rows, teller->row_count,    columns.lo * step,
-                         step,         span_length(columns), teller->marks};
+    const MarkJob job = {
+        .from = teller->rows,
+        .rows = teller->row_count,
+        .offset = columns.lo * step,
+        .step = step,
+        .count = span_length(columns),
+        .marks = teller->marks,
+    };
     vote->tier->voters->mark(type_bytes(vote->type), &job);
 }
 

@@ -140,8 +140,7 @@ def test_one_output_over_millions_of_ids(count, dtype):
     assert resample_labels(labels, 1).tolist() == [777_777]
 
 
-def test_one_odd_cell_is_noticed_anywhere(backend):
-    """Each block would seem to hold one id if a cell were overlooked, and its first is outvoted."""
+def test_a_block_is_not_taken_for_its_first_cell(backend):
     for width in (2, 9, 10, 19):
         labels = np.ones((3, 20 * width), "u2")
         labels[0, ::width] = 0
@@ -153,6 +152,11 @@ def test_threads_change_nothing(size):
     labels = scattered((80, 90, 128), "u2")
     expected = resample_labels(labels, size, threads=1)
     np.testing.assert_array_equal(resample_labels(labels, size, threads=3), expected)
+
+
+def test_threads_share_a_few_huge_blocks():
+    labels = np.broadcast_to(np.array([[5], [9], [2]], "u1"), (3, 5_000_000))
+    assert resample_labels(labels, (3, 1), threads=2).tolist() == [[5], [9], [2]]
 
 
 @pytest.mark.parametrize("size", [(15, 80), (13, 71), (47, 200)])
