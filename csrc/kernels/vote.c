@@ -64,27 +64,35 @@ INLINE int64_t majority(int bytes, int64_t *ids, int count) {
     return first_run(bytes, ids, 8, 4, first_run(bytes, ids, 8, 3, twice));
 }
 
-/* Whether all that a vector of outputs would vote on is one id. */
-INLINE bool all_agree(int bytes, int rows, int columns, const Address *from, int64_t offset) {
-    const uint64_t first = read_id(bytes, at(from[0], offset));
+/* Whether the 64-bit ids that two vectors of outputs would vote on differ only in their low halves.
+ */
+INLINE bool share_high_half(int rows, int columns, const Address *from, int64_t offset) {
+    const uint64_t first = read_id(8, at(from[0], offset));
+    const int count = 2 * columns * VECTOR_BYTES / 8;
     uint64_t differences = 0;
-    const int count = columns * VECTOR_BYTES / bytes;
-    INDEPENDENT for (int i = 0; i < count; i++) UNROLLED for (int r = 0; r < rows; r++)
-        differences |= first ^ read_id(bytes, at(from[r], offset + i * bytes));
-    return !differences;
+    INDEPENDENT for (int i = 0; i < count; i++) {
+        UNROLLED for (int r = 0; r < rows; r++) {
+            differences |= first ^ read_id(8, at(from[r], offset + i * 8));
+        }
+    }
+    return !(differences >> 32);
 }
 
-/* `flip` is the bit that makes the ids' order that of signed numbers. */
-INLINE void vote_vector(int bytes, int rows, int columns, uint64_t flip, const Address *from,
-                        int64_t offset, char *restrict to) {
-    const int lanes = VECTOR_BYTES / bytes;
+/* Votes on the `low` lowest bytes of each id, a vector of those. `flip` is the bit that makes their
+ * order that of signed numbers. */
+INLINE void vote_vector(int bytes, int low, int rows, int columns, uint64_t flip,
+                        const Address *from, int64_t offset, char *restrict to) {
+    const uint64_t mask = UINT64_MAX >> (64 - 8 * low);
+    const uint64_t high = read_id(bytes, at(from[0], offset)) & ~mask;
+    const int lanes = VECTOR_BYTES / low;
     INDEPENDENT for (int i = 0; i < lanes; i++) {
         int64_t ids[MAX_EVEN_VOTERS];
         UNROLLED for (int k = 0; k < rows * columns; k++) {
             const char *row = at(from[k / columns], offset);
             ids[k] = (int64_t)(read_id(bytes, row + (i * columns + k % columns) * bytes) ^ flip);
         }
-        write_id(bytes, to + i * bytes, (uint64_t)majority(bytes, ids, rows * columns) ^ flip);
+        const uint64_t winner = (uint64_t)majority(low, ids, rows * columns) ^ flip;
+        write_id(bytes, to + i * bytes, high | (winner & mask));
     }
 }
 
@@ -96,15 +104,18 @@ INLINE void vote_lines(int bytes, int rows, int columns, uint64_t flip, const Ev
         for (int64_t next = 0; next < last + VECTOR_BYTES; next += VECTOR_BYTES) {
             const int64_t start = min_int(next, last);
             const int64_t offset = line * job.from_step + start * columns;
-            UNROLLED for (int r = 0; r < rows; r++)
-                prefetch(job.from[r] + offset + job.ahead, columns * VECTOR_BYTES);
             char *to = at(job.to, line * job.to_step + start);
             /* Only AVX-512 sorts 64-bit ids as fast as memory brings them. */
-            if (bytes == 8 && VECTOR_BYTES < 64 &&
-                all_agree(bytes, rows, columns, job.from, offset))
-                memcpy(to, at(job.from[0], offset), VECTOR_BYTES);
-            else
-                vote_vector(bytes, rows, columns, flip, job.from, offset, to);
+            const bool narrows = bytes == 8 && VECTOR_BYTES < 64;
+            UNROLLED for (int r = 0; r < rows; r++)
+                prefetch(job.from[r] + offset + job.ahead, (1 + narrows) * columns * VECTOR_BYTES);
+            if (narrows && start + VECTOR_BYTES <= last &&
+                share_high_half(rows, columns, job.from, offset)) {
+                vote_vector(8, 4, rows, columns, top_bit(4), job.from, offset, to);
+                next += VECTOR_BYTES;
+            } else {
+                vote_vector(bytes, bytes, rows, columns, flip, job.from, offset, to);
+            }
         }
 }
 

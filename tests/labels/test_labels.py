@@ -102,6 +102,14 @@ def test_halving_any_of_the_axes(dtype, width):
         assert_as_reference(patches(shape, dtype), size)
 
 
+@pytest.mark.parametrize("dtype", ["u8", "i8"])
+@pytest.mark.parametrize("size", [(2, 3, 75), (4, 3, 75), (2, 3, 150)])
+def test_halving_wide_ids_that_mostly_share_their_high_half(dtype, size):
+    high = patches((4, 6, 150), "u4").astype("u8")
+    high[..., :100] = 2**31 + 5
+    assert_as_reference((high << 32 | scattered(high.shape, "u4")).view(dtype), size)
+
+
 @pytest.mark.parametrize("dtype", ["u1", "i8"])
 def test_every_block_of_eight_from_four_ids(dtype):
     blocks = noise(4, dtype)[np.indices((4,) * 8).reshape(2, 2, 2, -1)]
