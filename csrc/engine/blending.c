@@ -1,8 +1,9 @@
 /* Planning a Blend. */
 #include "plan.h"
 
-/* Under weights of both signs, a mean of less than this much support can swing far. */
-#define LEAST_SIGNED_WEIGHT 0.5
+/* Under weights of both signs, a mean of less than this much support can swing far. Sums of
+ * weights often are a round number, and rounding would then choose the side. */
+#define LEAST_SIGNED_WEIGHT 0.4713
 
 static bool has_constant_border(const cr_recipe *recipe) {
     for (const cr_axis *axis = recipe->axes; axis < recipe->axes + recipe->rank; axis++)

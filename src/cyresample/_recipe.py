@@ -70,7 +70,7 @@ class Blend(NamedTuple):
     alpha: bool = False
     white: float = 0.0  #: Unless 0, samples other than alpha are sRGB, and this one stands for 1.
     #: NaN and masked samples get no weight, and the rest is rescaled; an output with none is NaN.
-    #: "signed" also gives NaN for half of the weight or less, if any weight is negative.
+    #: "signed" also gives NaN for 0.4713 of the weight or less, if any weight is negative.
     #: "absolute" drops the weights' signs.
     omit: Literal["signed", "absolute"] | None = None
 

@@ -150,7 +150,7 @@ class Reference:
         if recipe.floor is not None:
             values = np.maximum(values, recipe.floor)
         if recipe.blend and self.blends:
-            least = 0.5 if self.leaves_gaps else 0
+            least = 0.4713 if self.leaves_gaps else 0
             values = _blend.blended(
                 recipe.blend, self._mix, values, recipe.cval.real, least, mask, out_mask
             )
