@@ -47,4 +47,14 @@ int cr_cuda_run(cr_cuda_plan *plan, const cr_cuda_call *call);
 int cr_cuda_run_from_host(cr_cuda_plan *plan, const cr_cuda_call *call, size_t input_bytes,
                           size_t output_bytes);
 
+typedef struct {
+    const cr_cuda_plan *plan; /* of at most two passes, and with no 64-bit integers */
+    const cr_cuda_call *call; /* only its arrays and its clamp count, and it does not clip */
+} cr_cuda_job;
+
+/* Queues one launch for all the jobs, whose outputs must not overlap. It needs no scratch memory,
+ * and waits for the upload of their tables. Samples always pass through sums, so NaN may change
+ * its bits. */
+int cr_cuda_run_batch(const cr_cuda_job *jobs, int64_t count, int device, void *stream);
+
 #endif

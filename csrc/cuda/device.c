@@ -72,10 +72,13 @@ static cudaError_t find_device(int index, Device **found) {
     return cudaSuccess;
 }
 
-static cudaError_t send_tables(const cr_cuda_plan *plan, cudaStream_t stream, void **tables) {
+static cudaError_t send_tables(const cr_cuda_plan *plan, const Device *device, void **tables) {
+    const cudaStream_t stream = device->uploading;
     TRY_CUDA(cudaMallocAsync(tables, plan->bytes, stream));
     cudaError_t error =
-        cudaMemcpyAsync(*tables, plan->tables, plan->bytes, cudaMemcpyHostToDevice, stream);
+        plan->batch ? lay_out_batch(plan, *tables, device->processors) : cudaSuccess;
+    if (error == cudaSuccess)
+        error = cudaMemcpyAsync(*tables, plan->tables, plan->bytes, cudaMemcpyHostToDevice, stream);
     error = first_error(error, cudaStreamSynchronize(stream));
     if (error != cudaSuccess)
         cudaFreeAsync(*tables, stream);
@@ -91,7 +94,7 @@ static cudaError_t find_upload(cr_cuda_plan *plan, int index, Upload **found) {
     Upload *upload = malloc(sizeof *upload);
     void *tables;
     const cudaError_t error =
-        upload ? send_tables(plan, device->uploading, &tables) : cudaErrorMemoryAllocation;
+        upload ? send_tables(plan, device, &tables) : cudaErrorMemoryAllocation;
     if (error != cudaSuccess) {
         free(upload);
         return error;
@@ -120,7 +123,8 @@ static cudaError_t run_on_current_device(cr_cuda_plan *plan, const cr_cuda_call 
     TRY_CUDA(error);
 
     /* Even if a launch fails, those before it are on their way. */
-    error = queue_kernels(plan, call, upload->tables, upload->device->processors);
+    error = plan->batch ? queue_batch(plan, upload->tables, call->stream)
+                        : queue_kernels(plan, call, upload->tables, upload->device->processors);
     bool is_captured = false;
     pthread_mutex_lock(&lock);
     const cudaError_t ordering = free_after(upload, call->stream, &is_captured);
@@ -130,7 +134,7 @@ static cudaError_t run_on_current_device(cr_cuda_plan *plan, const cr_cuda_call 
 }
 
 int cr_cuda_run(cr_cuda_plan *plan, const cr_cuda_call *call) {
-    if (!cr_cuda_takes(plan, call))
+    if (!plan->batch && !cr_cuda_takes(plan, call))
         return cudaErrorNotSupported;
     Visit visit;
     TRY_CUDA(enter(&visit, call->device));

@@ -30,12 +30,15 @@ typedef struct Upload {
 
 struct cr_cuda_plan {
     const cr_plan *plan;
-    cr_type sum; /* CR_I32, CR_F32 or CR_F64 */
+    cr_type sum;    /* CR_I32, CR_F32 or CR_F64 */
+    cr_type stored; /* the same, unless bytes that were rounded stepwise are scaled or converted */
     /* All tables, in one block that goes to a device as it is. The rest are offsets into it. */
     char *tables;
     size_t bytes, scaling, maps[CR_MAX_RANK];
     PackedPass passes[CR_MAX_RANK];
     Upload *uploads;
+    /* A batch passes for a plan that runs once. It has only this, its tables and its uploads. */
+    struct Batch *batch;
 };
 
 /* tables.c */
@@ -51,5 +54,13 @@ bool choose_cuda_tiles(const cr_cuda_plan *packed, int processors, bool down_fir
 /* schedule.c: queues a call's kernels. `tables` are those on its device, which is current. */
 cudaError_t queue_kernels(const cr_cuda_plan *packed, const cr_cuda_call *call, const char *tables,
                           int processors);
+/* Sets all of a part but its first block, and returns the shared memory that it needs. */
+size_t lay_out_part(const cr_cuda_plan *packed, const cr_cuda_call *call, const char *tables,
+                    int processors, Part *part);
+bool fits_in_a_part(const cr_plan *plan);
+
+/* batch.c: fills the host's copy of a batch's tables, once it is known where they will lie. */
+cudaError_t lay_out_batch(const cr_cuda_plan *whole, const char *tables, int processors);
+cudaError_t queue_batch(const cr_cuda_plan *whole, const char *tables, cudaStream_t stream);
 
 #endif

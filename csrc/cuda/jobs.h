@@ -52,7 +52,8 @@ typedef struct {
 typedef struct {
     char *data;
     cr_type type;
-    const void *scaling; /* NULL, or a gain and an offset per channel, of the sums' type */
+    cr_type via;         /* CR_F32 or CR_F64 turns integer sums into that type first */
+    const void *scaling; /* NULL, or a gain and an offset per channel, of the sums' type by then */
     int shift;           /* of integer scaling: see Requantisation in table/fixed.h */
     Number low, high;
 } Target;
@@ -87,7 +88,7 @@ typedef struct {
     Space space;
 } CopyJob;
 
-/* tile.cu: two passes, with a block for each tile of the output. The source's rows are dense, with
+/* tile.cuh: two passes, with a block for each tile of the output. The source's rows are dense, with
  * `extent` pixels of `channels`. */
 typedef struct {
     const char *source;
@@ -100,6 +101,30 @@ typedef struct {
     unsigned tiles_down, tiles_along;
     Space images;
 } TileJob;
+
+/* batch.cu: up to two passes, with a thread for each output, which works out again the results of
+ * the first pass that it needs. In the space, the second pass's axis does not move the source. */
+typedef struct {
+    PassJob first;
+    Filter second; /* it has no windows, if there is none */
+    Dim along;     /* its axis */
+    int64_t inner; /* the size of the space within that axis */
+} DirectJob;
+
+typedef struct {
+    unsigned first_block, blocks;
+    cr_type source, sum;
+    bool has_tiles, down_first;
+    union {
+        TileJob tiles;
+        DirectJob direct;
+    };
+} Part;
+
+typedef struct {
+    const Part *parts; /* on the device, by rising blocks */
+    int64_t count;
+} BatchJob;
 
 /* clip.cu. Block b writes the least and the greatest value that it saw to found[2b] and after. */
 typedef struct {
@@ -130,6 +155,8 @@ cudaError_t launch_copy(const CopyJob *job, Launch launch);
 bool has_tile_kernel(cr_type source, cr_type sum);
 cudaError_t launch_tiles(cr_type source, cr_type sum, bool down_first, const TileJob *job,
                          Launch launch);
+bool has_batch_tiles(cr_type source, cr_type sum);
+cudaError_t launch_batch(const BatchJob *job, Launch launch);
 cudaError_t launch_extremes(const ExtremesJob *job, Launch launch);
 cudaError_t launch_clip(const ClipJob *job, Launch launch);
 

@@ -1,24 +1,9 @@
 /* One pass or one copy, for any rank, strides and window. */
 #include "sums.cuh"
 
-template <class Sum, class T> DEVICE Sum one_output(const PassJob &job, const Place &place) {
-    if (!job.filter.windows)
-        return load<Sum, T>(job.source, place.from);
-    const Window window = job.filter.windows[place.output];
-    const auto fetch = [&](int k) {
-        const int64_t offset = place.from + source_offset(job.along, window.start + k);
-        return Lanes<Sum, 1>{{load<Sum, T>(job.source, offset)}};
-    };
-    return weigh<Sum, 1>(job.filter, window, fetch).at[0];
-}
-
 template <class Sum> KERNEL(Sum) void pass(const __grid_constant__ PassJob job) {
     for_each_place(job.space, [&](const Place &place) {
-        Sum value = 0;
-        with_type<Sum, true>(job.source.type, [&](auto example) {
-            value = one_output<Sum, decltype(example)>(job, place);
-        });
-        store(job.target, value, place);
+        store(job.target, one_output<Sum>(job, place), place);
     });
 }
 

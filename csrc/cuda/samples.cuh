@@ -119,6 +119,16 @@ template <class Sum> DEVICE Sum scaled(const Target &target, Sum x, Lanes<Sum, 2
 template <class Sum, int N, class Locate>
 DEVICE void store(const Target &target, Lanes<Sum, N> values, int count, bool adjacent,
                   Locate place) {
+    if constexpr (IS_FIXED<Sum>) {
+        const auto store_as = [&](auto real) {
+            Lanes<decltype(real), N> reals;
+            for (int l = 0; l < N; l++)
+                reals.at[l] = values.at[l];
+            store(target, reals, count, adjacent, place);
+        };
+        if (target.via != CR_I32)
+            return target.via == CR_F32 ? store_as(float()) : store_as(double());
+    }
     if (const auto *scaling = static_cast<const Lanes<Sum, 2> *>(target.scaling))
         for (int l = 0; l < N; l++)
             if (l < count)

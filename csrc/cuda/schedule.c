@@ -27,7 +27,7 @@ static Source plain_source(const void *data, cr_type type) {
 
 static Target clamped_target(void *data, cr_type type, double low, double high) {
     const Conversion bounds = bounded(CR_F64, type, low, high, 0);
-    return (Target){data, type, NULL, 0, number_of(bounds.low), number_of(bounds.high)};
+    return (Target){data, type, CR_I32, NULL, 0, number_of(bounds.low), number_of(bounds.high)};
 }
 
 /* A broadcast axis counts as outermost. */
@@ -41,6 +41,7 @@ static void survey_call(Schedule *s, const cr_cuda_plan *packed, const cr_cuda_c
     s->source = (Source){call->input.data, plan->type, plan->bits, number_of(plan->floor)};
     s->target = clamped_target(call->output.data, plan->out_type, call->low, call->high);
     s->target.scaling = plan->gains ? tables + packed->scaling : NULL;
+    s->target.via = packed->stored;
     s->target.shift = plan->store_shift;
     for (int a = 0; a < plan->rank; a++) {
         const Axis *axis = &plan->axes[a];
@@ -206,6 +207,44 @@ static cudaError_t queue_passes(const Schedule *s) {
     return cudaSuccess;
 }
 
+/* A part of a batch. */
+
+static void lay_out_direct(const Schedule *s, DirectJob *job) {
+    const cr_plan *plan = s->plan;
+    PassJob *first = &job->first;
+    *job = (DirectJob){.first = {.source = s->source, .target = s->target}};
+    clear(&first->space);
+    for (int k = 0; k < plan->rank; k++) {
+        const Axis *axis = &plan->axes[s->order[k]];
+        Dim dim = s->dims[s->order[k]];
+        dim.length = axis->out_length;
+        if ((dim.filtered = axis->pass == 0)) {
+            first->filter = filter_of(s->packed, s->tables, 0), first->along = dim;
+        } else if (axis->pass == 1) {
+            job->second = filter_of(s->packed, s->tables, 1), job->along = dim;
+            job->inner = first->space.size;
+            dim.from = 0, dim.map = NULL;
+        }
+        add_dim(&first->space, dim);
+    }
+}
+
+size_t lay_out_part(const cr_cuda_plan *packed, const cr_cuda_call *call, const char *tables,
+                    int processors, Part *part) {
+    Schedule s;
+    survey_call(&s, packed, call, tables, processors);
+    Launch launch;
+    part->source = s.plan->type, part->sum = packed->sum;
+    part->has_tiles = has_batch_tiles(part->source, part->sum) &&
+                      lay_out_tiles(&s, &part->tiles, &launch, &part->down_first);
+    if (!part->has_tiles) {
+        lay_out_direct(&s, &part->direct);
+        launch = launch_over(&s, &part->direct.first.space);
+    }
+    part->blocks = launch.blocks;
+    return launch.shared_bytes;
+}
+
 /* Clipping. Its scratch memory is that of the passes, which have finished with it. */
 
 static void whole_array(const Schedule *s, bool output, Space *space) {
@@ -253,6 +292,10 @@ static cudaError_t queue_clip(const Schedule *s) {
 
 static bool has_arithmetic(cr_type type) {
     return type != CR_U64 && type != CR_I64 && type != CR_BYTES;
+}
+
+bool fits_in_a_part(const cr_plan *plan) {
+    return plan->pass_count <= 2 && has_arithmetic(plan->type) && has_arithmetic(plan->out_type);
 }
 
 bool cr_cuda_takes(const cr_cuda_plan *packed, const cr_cuda_call *call) {

@@ -17,9 +17,9 @@ template <bool ROUNDS, class Sum> DEVICE Sum add_product(Sum sum, Sum x, Sum wei
         return fmaf(x, weight, sum);
 }
 
-template <bool ROUNDS, class Sum, int N, class Fetch>
+template <bool ROUNDS, int UNROLL, class Sum, int N, class Fetch>
 DEVICE void add_taps(Lanes<Sum, N> &sums, const Sum *weight, int pitch, int count, Fetch fetch) {
-#pragma unroll 4
+#pragma unroll UNROLL
     for (int k = 0; k < count; k++) {
         const Sum w = *(weight += pitch);
         const auto samples = fetch(k);
@@ -42,19 +42,39 @@ template <class Sum> DEVICE Sum finish(const Filter &filter, Sum sum) {
 }
 
 /* N results of one window. `fetch(k)` gives the N samples of its tap k. */
-template <class Sum, int N, class Fetch>
+template <class Sum, int N, int UNROLL = 4, class Fetch>
 DEVICE Lanes<Sum, N> weigh(const Filter &filter, const Window &window, Fetch fetch) {
     const Sum *bias = static_cast<const Sum *>(filter.weights) + window.first;
     Lanes<Sum, N> sums;
     for (Sum &sum : sums.at)
         sum = *bias;
     if (filter.rounds_products)
-        add_taps<true>(sums, bias, filter.pitch, window.count, fetch);
+        add_taps<true, UNROLL>(sums, bias, filter.pitch, window.count, fetch);
     else
-        add_taps<false>(sums, bias, filter.pitch, window.count, fetch);
+        add_taps<false, UNROLL>(sums, bias, filter.pitch, window.count, fetch);
     for (Sum &sum : sums.at)
         sum = finish(filter, sum);
     return sums;
+}
+
+template <class Sum, int UNROLL, class T>
+DEVICE Sum one_output_of(const PassJob &job, const Place &place) {
+    if (!job.filter.windows)
+        return load<Sum, T>(job.source, place.from);
+    const Window window = job.filter.windows[place.output];
+    const auto fetch = [&](int k) {
+        const int64_t offset = place.from + source_offset(job.along, window.start + k);
+        return Lanes<Sum, 1>{{load<Sum, T>(job.source, offset)}};
+    };
+    return weigh<Sum, 1, UNROLL>(job.filter, window, fetch).at[0];
+}
+
+template <class Sum, int UNROLL = 4> DEVICE Sum one_output(const PassJob &job, const Place &place) {
+    Sum value = 0;
+    with_type<Sum, true>(job.source.type, [&](auto example) {
+        value = one_output_of<Sum, UNROLL, decltype(example)>(job, place);
+    });
+    return value;
 }
 
 #endif

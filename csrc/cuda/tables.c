@@ -93,7 +93,8 @@ static cudaError_t reserve_tables(cr_cuda_plan *packed) {
     for (int a = 0; a < plan->rank; a++)
         packed->maps[a] =
             reserve(packed, plan->axes[a].map ? plan->axes[a].extent : 0, sizeof(int64_t));
-    packed->scaling = reserve(packed, 2 * scaled_channels(plan), sum_size);
+    packed->scaling =
+        reserve(packed, 2 * scaled_channels(plan), (size_t)type_bytes(packed->stored));
     return cudaSuccess;
 }
 
@@ -101,6 +102,9 @@ cudaError_t pack_tables(cr_cuda_plan *packed) {
     const cr_plan *plan = packed->plan;
     const bool fixed = plan->pass_count && is_fixed(plan->passes[0].signature.arithmetic);
     packed->sum = fixed ? CR_I32 : plan->float_type;
+    const bool converts =
+        !plan->requantises && (plan->gains || plan->output.type != plan->out_type);
+    packed->stored = converts ? plan->float_type : packed->sum;
     TRY_CUDA(reserve_tables(packed));
     packed->bytes = (size_t)max_int((int64_t)packed->bytes, CHUNK);
     if (!(packed->tables = aligned_alloc(CHUNK, packed->bytes)))
@@ -114,8 +118,8 @@ cudaError_t pack_tables(cr_cuda_plan *packed) {
             memcpy(packed->tables + packed->maps[a], plan->axes[a].map,
                    plan->axes[a].extent * sizeof(int64_t));
     for (int64_t c = 0; c < scaled_channels(plan); c++) {
-        put(packed->sum, packed->tables + packed->scaling, 2 * c, plan->gains[c]);
-        put(packed->sum, packed->tables + packed->scaling, 2 * c + 1, plan->offsets[c]);
+        put(packed->stored, packed->tables + packed->scaling, 2 * c, plan->gains[c]);
+        put(packed->stored, packed->tables + packed->scaling, 2 * c + 1, plan->offsets[c]);
     }
     return cudaSuccess;
 }

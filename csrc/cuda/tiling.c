@@ -1,4 +1,4 @@
-/* The size of the tiles of tile.cu. Costs are in taps of one thread; they are estimates from the
+/* The size of the tiles of tile.cuh. Costs are in taps of one thread; they are estimates from the
  * kernels' loops, not measurements. */
 #include "host.h"
 

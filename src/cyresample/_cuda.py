@@ -1,5 +1,6 @@
 """The "cuda" backend."""
 
+from collections.abc import Iterable
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -60,34 +61,22 @@ class CudaEngine:
         if array.shape != recipe.shape or array.dtype != recipe.dtype:
             raise ValueError(f"{array.name} does not have the planned shape and dtype")
         with array.library.on(array.device):
-            source, _ = self._locate(array.name, array.owner, array.dtype)
+            source, _ = _locate(array.name, array.owner, array.dtype)
             if out is None:
                 out = array.allocate(self._out_shape, recipe.out_dtype)
-                target, _ = self._locate("out", out, recipe.out_dtype)
+                target, _ = _locate("out", out, recipe.out_dtype)
             else:
                 given = array.sibling("out", out)
-                target, read_only = self._locate("out", out, given.dtype)
+                target, read_only = _locate("out", out, given.dtype)
                 footprints = _footprint(given, target, read_only), _footprint(array, source, True)
                 check_out(*footprints, self._out_shape, recipe.out_dtype)
             call = self._call(source, target, clamp, clip)
             address = 0
             if size := call.scratch_bytes():
                 scratch = array.allocate((size,), _BYTE)
-                (address, _), _ = self._locate("scratch", scratch, _BYTE)
+                (address, _), _ = _locate("scratch", scratch, _BYTE)
             call.queue(array.device, array.library.stream(), address)
         return out
-
-    def _locate(self, name: str, owner: Any, dtype: np.dtype[Any]) -> tuple[_Layout, bool]:
-        """Where an array lies, and whether it is read-only."""
-        # -1 asks for no synchronisation: the kernels go on the producer's own stream.
-        try:
-            capsule = owner.__dlpack__(stream=-1, max_version=(1, 0))
-        except TypeError:  # A producer from before DLPack 1.0.
-            capsule = owner.__dlpack__(stream=-1)
-        address, strides, read_only = self._extension.unpack(capsule)
-        if address % dtype.itemsize:
-            raise ValueError(f"{name} is not aligned to its item size")
-        return (address, strides), read_only
 
     def _call(
         self, source: _Layout, target: _Layout, clamp: _Clamp, clip: InputRange | None
@@ -101,6 +90,39 @@ class CudaEngine:
                 "with no conversion, clamp or bits"
             )
         return call
+
+
+def queue_together(
+    tasks: Iterable[tuple[CudaEngine, NDArray[Any], NDArray[Any]]], beside: DeviceArray
+) -> None:
+    """Run each engine from one view of a `footprint` into another, all in one launch."""
+    calls = tuple(
+        engine._call(
+            (source.ctypes.data, source.strides), (out.ctypes.data, out.strides), None, None
+        )
+        for engine, source, out in tasks
+    )
+    with beside.library.on(beside.device):
+        _backends.cuda_extension().queue_together(calls, beside.device, beside.library.stream())
+
+
+def footprint(array: DeviceArray) -> NDArray[Any]:
+    """What NumPy needs to take views of an array on a GPU. Nothing may read or write it."""
+    with array.library.on(array.device):
+        return _footprint(array, *_locate(array.name, array.owner, array.dtype))
+
+
+def _locate(name: str, owner: Any, dtype: np.dtype[Any]) -> tuple[_Layout, bool]:
+    """Where an array lies, and whether it is read-only."""
+    # -1 asks for no synchronisation: the kernels go on the producer's own stream.
+    try:
+        capsule = owner.__dlpack__(stream=-1, max_version=(1, 0))
+    except TypeError:  # A producer from before DLPack 1.0.
+        capsule = owner.__dlpack__(stream=-1)
+    address, strides, read_only = _backends.cuda_extension().unpack(capsule)
+    if address % dtype.itemsize:
+        raise ValueError(f"{name} is not aligned to its item size")
+    return (address, strides), read_only
 
 
 class _Footprint(np.ndarray[Any, Any]):

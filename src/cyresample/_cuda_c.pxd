@@ -16,6 +16,10 @@ cdef extern from "cyresample_cuda.h" nogil:
         void *stream
         void *scratch
 
+    ctypedef struct cr_cuda_job:
+        const cr_cuda_plan *plan
+        const cr_cuda_call *call
+
     int cr_cuda_device_count(int *count)
     const char *cr_cuda_error_name(int error)
     const char *cr_cuda_error_text(int error)
@@ -26,6 +30,7 @@ cdef extern from "cyresample_cuda.h" nogil:
     cbool cr_cuda_takes(const cr_cuda_plan *plan, const cr_cuda_call *call)
     size_t cr_cuda_scratch_bytes(const cr_cuda_plan *plan, const cr_cuda_call *call)
     int cr_cuda_run(cr_cuda_plan *plan, const cr_cuda_call *call)
+    int cr_cuda_run_batch(const cr_cuda_job *jobs, int64_t count, int device, void *stream)
     int cr_cuda_run_from_host(
         cr_cuda_plan *plan, const cr_cuda_call *call, size_t input_bytes, size_t output_bytes
     )

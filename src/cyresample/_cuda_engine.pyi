@@ -37,3 +37,6 @@ class Call:
 
     def run_from_host(self, input_bytes: int, output_bytes: int) -> None:
         """Do the work and wait for it, for dense arrays on the host."""
+
+def queue_together(calls: tuple[Call, ...], device: int, stream: int) -> None:
+    """Put calls of at most two passes, which do not clip, on a stream as one launch."""

@@ -2,6 +2,7 @@
 """The door to the CUDA target: DLPack capsules in, the GIL released, errors out."""
 
 cimport cython
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_IsValid
 from libc.math cimport INFINITY, NAN
 from libc.stddef cimport ptrdiff_t
@@ -117,3 +118,20 @@ cdef class Call:
                 self.tables.plan, &self.call, input_bytes, output_bytes
             )
         _check(error)
+
+
+def queue_together(tuple calls not None, int device, uintptr_t stream):
+    cdef Py_ssize_t i, count = len(calls)
+    cdef Call call
+    cdef int error
+    cdef cuda.cr_cuda_job *jobs = <cuda.cr_cuda_job *>PyMem_Malloc(count * sizeof(cuda.cr_cuda_job))
+    if not jobs:
+        raise MemoryError
+    try:
+        for i, call in enumerate(calls):
+            jobs[i].plan, jobs[i].call = call.tables.plan, &call.call
+        with nogil:
+            error = cuda.cr_cuda_run_batch(jobs, count, device, <void *>stream)
+    finally:
+        PyMem_Free(jobs)
+    _check(error)

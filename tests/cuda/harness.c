@@ -65,7 +65,8 @@ static const char *compare(const Case *c, const cr_cuda_call *call, const Guarde
 }
 
 /* The plan is gone before its kernels run. Returns a problem, or NULL. */
-static const char *run(const Case *c, cr_cuda_call *call, const Guarded *input, bool *taken) {
+static const char *run(const Case *c, cr_cuda_call *call, const Guarded *input, bool batched,
+                       bool *taken) {
     cr_plan *plan;
     cr_cuda_plan *packed;
     if (cr_plan_create(&c->recipe, NULL, &plan) != CR_OK || cr_cuda_plan_create(plan, &packed))
@@ -74,7 +75,11 @@ static const char *run(const Case *c, cr_cuda_call *call, const Guarded *input, 
     if ((*taken = cr_cuda_takes(packed, call))) {
         call->scratch = malloc(cr_cuda_scratch_bytes(packed, call));
         poison_around(input);
-        error = cr_cuda_run(packed, call);
+        error = batched
+                    ? cr_cuda_run_batch(&(cr_cuda_job){packed, call}, 1, call->device, call->stream)
+                    : (int)cudaErrorNotSupported;
+        if (error == cudaErrorNotSupported)
+            error = cr_cuda_run(packed, call);
     }
     cr_cuda_plan_destroy(packed);
     cr_plan_destroy(plan);
@@ -110,7 +115,8 @@ static bool check_case(uint64_t seed, int *checked) {
         clamp_to_input(&c);
 
     bool taken = false;
-    const char *problem = run(&c, &call, &input, &taken);
+    const bool batched = !c.copies && one_in(&state, 4);
+    const char *problem = run(&c, &call, &input, batched, &taken);
     problem = problem || !taken ? problem : compare(&c, &call, &output);
     *checked += taken;
     if (problem) {

@@ -181,7 +181,7 @@ def test_an_image_inside_out_is_refused():
         ({"dtype": "i1", "out_quantization": (0, 0)}, ValueError, "out_quantization needs a pos"),
         ({"swap_rb": True, "channels": 4}, ValueError, "swap_rb needs channels=3"),
         ({"flip": [True, False]}, ValueError, "flip must have one entry for each"),
-        ({"flip": [0.5]}, TypeError, r"flip\[0\] must be True or False"),
+        ({"flip": [0.5]}, TypeError, r"flip\[0\] must be True, False"),
         ({"boxes": (0, 0, 4, 4)}, ValueError, "boxes must have one entry for each"),
         ({"boxes": [((0, 4), (0, 4))]}, ValueError, r"boxes\[0\] must be \(left"),
         ({"boxes": [(0, 0, 4, np.nan)]}, ValueError, r"boxes\[0\] must be finite"),

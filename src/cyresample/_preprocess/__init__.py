@@ -6,14 +6,14 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .. import _backends, _threads
 from .._kernel import Kernel
 from .._memo import prepared
 from .._program import check_out
 from . import _batch
 from ._batch import Item
 from ._framing import CoordinateMap
-from ._images import blamed, each_box, each_flip, listed, on_host, pixels_of
+from ._images import as_pixels, blamed, each_box, each_flip, listed, with_channels
+from ._memory import Memory, memory_of
 from ._settings import Settings
 
 __all__ = ["CoordinateMap", "preprocess"]
@@ -56,7 +56,8 @@ def preprocess(
     ----------
     images : image, stack or sequence of images
         An image is an array or tensor of two axes (grey) or three, or a Pillow image. A stack has
-        four axes. The images of a sequence may differ in size, type and channels.
+        four axes. The images of a sequence may differ in size, type and channels. CuPy arrays
+        or CUDA tensors become a batch on their GPU, in one launch.
     size : int or (rows, columns)
         Of each frame of the batch.
     fit : {"stretch", "cover", "pad"}
@@ -100,7 +101,8 @@ def preprocess(
     Returns
     -------
     batch : numpy.ndarray
-        `out`, or a new C-ordered array. It has four axes, even for one image.
+        `out`, or a new C-ordered array. It has four axes, even for one image. For images on a GPU,
+        it is of their library.
     maps : list of CoordinateMap
         Only with `return_maps`.
 
@@ -117,31 +119,33 @@ def preprocess(
         Settings, size, fit, shortest_edge, fill, (kernel, antialias, like), channels, swap_rb,
         (max_value, mean, std), (input_layout, layout), dtype, out_quantization,
     )  # fmt: skip
-    threads = _threads.default() if threads is None else _threads.checked(threads)
-    backend = _backends.choose(backend)
     images = listed(images)
-    items = _items(images, boxes, flip, settings)
-    shape = settings.batch_shape(len(images))
-    if out is None:
-        batch = out = np.empty(shape, settings.dtype)
-    else:
-        batch = on_host("out", out) if hasattr(out, "is_cpu") else out
+    memory = memory_of(images, backend, threads)
+    items = _items(images, boxes, flip, settings, memory)
+    shape = settings.batch_shape(len(images) if type(images) is list else images.shape[0])
+    result, batch = memory.output(out, shape, settings.dtype)
+    if out is not None:
         _check_out(batch, items, shape, settings.dtype)
-    jobs = _batch.jobs_for(items, settings, backend, threads)
-    _batch.fill(settings.frames_of(batch), items, jobs, backend, threads)
-    return (out, _batch.maps(items, jobs)) if return_maps else out
+    jobs = _batch.jobs_for(items, settings, memory)
+    _batch.fill(settings.frames_of(batch), items, jobs, memory)
+    return (result, _batch.maps(items, jobs)) if return_maps else result
 
 
-def _items(images: Any, boxes: Any, flip: Any, settings: Settings) -> list[Item]:
+def _items(images: Any, boxes: Any, flip: Any, settings: Settings, memory: Memory) -> list[Item]:
+    is_stack = type(images) is not list
+    if is_stack:
+        images = memory.view("images", images)
     count, channels, planar = len(images), settings.channels, settings.reads_planes
     each = list(zip(each_box(boxes, count), each_flip(flip, count), strict=True))
-    index = 0
+    items, index = [], 0
     try:
-        if type(images) is not list and len(set(each)) == 1:
-            return [Item(slice(None), pixels_of(images, channels, planar, 4), *each[0])]
-        items = []
+        if is_stack and count:
+            stack = with_channels(images, channels, planar, rank=4)
+            if len(set(each)) == 1:
+                return [Item(slice(None), stack, *each[0])]
+            return [Item(index, stack[index], *each[index]) for index in range(count)]
         for index, image in enumerate(images):
-            items.append(Item(index, pixels_of(image, channels, planar), *each[index]))
+            items.append(Item(index, as_pixels(image, memory, channels, planar), *each[index]))
     except Exception as error:
         raise blamed(error, index) from error
     return items

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arguments import as_array, entries, finite, is_number
-from .._recipe import BFLOAT16
+from .._arguments import entries, finite, flag, is_number
+from ._memory import Host, Memory
 
 Box = tuple[float, float, float, float]
 
@@ -41,7 +41,7 @@ def listed(images: Any) -> Any:
     if not isinstance(images, Sequence) or isinstance(images, str | bytes):
         if isinstance(images, np.ndarray) and images.dtype.hasobject and images.ndim == 1:
             return list(images)
-        return images if getattr(images, "ndim", None) == 4 else [images]
+        return images if len(getattr(images, "shape", ())) == 4 else [images]
     if _is_nested_numbers(images):  # The rows of one image must not pass for images.
         with contextlib.suppress(ValueError):
             return listed(np.array(images))
@@ -55,26 +55,18 @@ def _is_nested_numbers(value: Any) -> bool:
     return depth > 1 and isinstance(value, int | float | np.number | np.bool_)
 
 
-def on_host(name: str, value: Any) -> NDArray[Any]:
-    """An array on the memory of a CPU tensor, or of anything else that NumPy reads."""
-    torch = sys.modules.get("torch")
-    if torch and isinstance(value, torch.Tensor) and value.is_cpu:
-        if value.requires_grad:
-            raise ValueError(f"{name} requires a gradient, which would be lost: detach it")
-        if value.dtype is torch.bfloat16:
-            return np.asarray(value.view(torch.int16)).view(BFLOAT16)
-    return as_array(name, value)
-
-
-def pixels_of(image: Any, channels: int, planar: bool, rank: int = 3) -> NDArray[Any]:
-    """An image, or with a `rank` of 4 a stack of them, with `channels` along its last axis."""
-    if type(image) is not np.ndarray:
+def as_pixels(image: Any, memory: Memory, channels: int, planar: bool) -> NDArray[Any]:
+    """An image, with `channels` along its last axis."""
+    if type(memory) is not Host or type(image) is not np.ndarray:
         pillow = sys.modules.get("PIL.Image")
-        if pillow and isinstance(image, pillow.Image):
-            image, planar = _from_pillow(image, channels), False
-        else:
-            image = on_host("the image", image)
-    array: NDArray[Any] = image
+        if type(memory) is Host and pillow and isinstance(image, pillow.Image):
+            return with_channels(_from_pillow(image, channels), channels, False)
+        image = memory.view("the image", image)
+    return with_channels(image, channels, planar)
+
+
+def with_channels(array: NDArray[Any], channels: int, planar: bool, rank: int = 3) -> NDArray[Any]:
+    """A view of an image, or with a `rank` of 4 of a stack."""
     dtype, shape = array.dtype, array.shape
     if dtype.kind == "c" or not (is_number(dtype) or dtype.kind == "b"):
         raise TypeError(f"an image must hold real numbers, not dtype {dtype}")
@@ -93,7 +85,7 @@ def pixels_of(image: Any, channels: int, planar: bool, rank: int = 3) -> NDArray
     if (given, channels) in ((4, 3), (2, 1)):
         return array[..., :channels]
     if given <= 2 and channels == 3:
-        return np.broadcast_to(array[..., :1], (*array.shape[:-1], 3))
+        return np.broadcast_to(array[..., :1], (*array.shape[:-1], 3), subok=True)
     raise ValueError(
         f"the image of shape {shape[-3:]} has {given} channels with "
         f"input_layout={'CHW' if planar else 'HWC'!r}, which cannot become channels={channels}"
@@ -141,10 +133,4 @@ def each_flip(flip: Any, count: int) -> list[bool]:
     if isinstance(flip, bool | np.bool_):
         return [bool(flip)] * count
     given = _one_each("flip", flip, count)
-    return [truth(f"flip[{index}]", entry) for index, entry in enumerate(given)]
-
-
-def truth(name: str, value: Any) -> bool:
-    if value is not True and value is not False and (np.ndim(value) or value not in (0, 1)):
-        raise TypeError(f"{name} must be True or False, not {value!r}")
-    return bool(value)
+    return [bool(flag(f"flip[{index}]", entry)) for index, entry in enumerate(given)]

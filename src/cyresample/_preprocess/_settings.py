@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arguments import as_dtype, finite, one_of
+from .._arguments import as_dtype, finite, flag, one_of
 from .._program import native
 from .._recipe import BFLOAT16, Recipe
 from .._request import Options, Request, interpret
 from .._request._axes import positive_lengths
-from ..reference import Reference
 from ._framing import FITS, CoordinateMap, Placement, place
-from ._images import Box, truth
+from ._images import Box
+from ._memory import Paint
 
 _Reals = NDArray[np.float64]
 _DType = np.dtype[Any]
@@ -68,7 +68,7 @@ class Settings:
         self.repeatable = self._options(3, np.dtype(np.uint8), self.size, None).repeatable
 
         (self.channels,) = positive_lengths("channels", (channels,), 1)
-        self._swaps = truth("swap_rb", swap_rb)
+        self._swaps = flag("swap_rb", swap_rb)
         if self._swaps and self.channels != 3:
             raise ValueError(f"swap_rb needs channels=3, not {channels}")
         self.reads_planes = one_of("input_layout", layouts[0], ("HWC", "CHW")) == "CHW"
@@ -79,7 +79,6 @@ class Settings:
         self._fill = self._per_channel("fill", fill)
         self._read_scaling(*normalising, out_quantization)
         self._scalings: dict[_DType, dict[str, Any]] = {}
-        self._paddings: dict[_DType, NDArray[Any]] = {}
 
     def _per_channel(self, name: str, value: Any) -> _Reals:
         try:
@@ -160,13 +159,13 @@ class Settings:
         stages = *before, (rows.cropped(down),), (columns.cropped(along),), after
         return Framed(whole._replace(stages=stages, **self._scaling(dtype)), options, rows, columns)
 
-    def padding(self, source: _DType) -> NDArray[Any]:
+    def paint(self, source: _DType) -> Paint:
         """`fill` as a pixel of the batch."""
-        if source not in self._paddings:
-            plain = Recipe(self._fill.shape, self._fill.dtype, self.dtype, stages=((),))
-            engine = Reference(plain._replace(**self._scaling(source)))
-            self._paddings[source] = engine.run(self._fill, None, 1, None)
-        return self._paddings[source]
+        scaling = self._scaling(source)
+        values = self._fill * scaling["gain"] + scaling["offset"]
+        if self.dtype.char in _WHOLE_RANGE:
+            values = np.rint(values)
+        return Paint(tuple(values.tolist()), self.dtype)
 
     def batch_shape(self, count: int) -> tuple[int, ...]:
         if math.prod(self.size) * self.channels * count * self.dtype.itemsize >= 2**63:

@@ -1,0 +1,166 @@
+"""The two places where a batch and its images may lie: on the host, or on one GPU."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _backends, _threads
+from .._arguments import as_array
+from .._device import DeviceArray, check_tensor, on_device
+from .._kinds import from_tensor
+from .._memo import prepared
+from .._recipe import Recipe
+
+_Array = NDArray[Any]
+_DType = np.dtype[Any]
+#: An engine, what it reads and what it writes.
+Task = tuple[Any, _Array, _Array]
+
+
+class Paint(NamedTuple):
+    """A pixel of the batch, for the padding."""
+
+    values: tuple[float, ...]
+    dtype: _DType
+
+    def recipe(self, shape: tuple[int, ...]) -> Recipe:
+        """It turns any bytes into that pixel."""
+        stages, offset = ((),) * len(shape), np.array(self.values)
+        return Recipe(shape, np.dtype(np.uint8), self.dtype, stages, gain=0, offset=offset)
+
+
+#: A frame, the rows and the columns that its image covers, and what the rest is to hold.
+Padding = tuple[_Array, slice, slice, Paint]
+
+
+def _margins(frame: _Array, rows: slice, columns: slice) -> Iterator[_Array]:
+    for down, along in (
+        (slice(rows.start), slice(None)),
+        (slice(rows.stop, None), slice(None)),
+        (rows, slice(columns.start)),
+        (rows, slice(columns.stop, None)),
+    ):
+        if (margin := frame[..., down, along, :]).size:
+            yield margin
+
+
+class Host:
+    def __init__(self, backend: str | None, threads: int | None) -> None:
+        self.backend = _backends.choose(backend)
+        self._threads = threads or _threads.default()
+        self._has_pool = self.backend not in ("reference", "cuda")
+
+    def view(self, name: str, value: Any) -> _Array:
+        """An array on the memory of a tensor, or of anything else that NumPy reads."""
+        if on_device(name, value):
+            raise TypeError(f"{name} is on a GPU, but images[0] is not")
+        torch = sys.modules.get("torch")
+        if torch and isinstance(value, torch.Tensor) and value.is_cpu:
+            check_tensor(name, value)
+            return from_tensor(value)
+        return as_array(name, value)
+
+    def output(self, out: Any, shape: tuple[int, ...], dtype: _DType) -> tuple[Any, _Array]:
+        """The batch as the caller gets it, and as an array."""
+        if out is None:
+            out = np.empty(shape, dtype)
+        is_foreign = hasattr(out, "__dlpack__") and not isinstance(out, np.ndarray)
+        return out, self.view("out", out) if is_foreign else out
+
+    def compile(self, recipes: list[Recipe]) -> list[Any]:
+        """An engine for each recipe, as far as the first that has an error in its place."""
+        if not self._has_pool:
+            return _compile_each(recipes, self.backend)
+        from .._engine import compile_all
+
+        return compile_all(recipes, self.backend, self._threads)
+
+    def run(self, tasks: Sequence[Task], paddings: Sequence[Padding]) -> None:
+        for frame, rows, columns, paint in paddings:
+            # NumPy repeats a row much sooner than a pixel, if it is laid out as the frame's are.
+            row = np.empty_like(frame[(0,) * (frame.ndim - 2)])
+            row[...] = prepared(_pixel, paint)
+            for margin in _margins(frame, rows, columns):
+                margin[...] = row[: margin.shape[-2]]
+        if self._has_pool:
+            from .._engine import run_all
+
+            run_all(tuple(tasks), self._threads)
+        else:
+            for engine, pixels, frame in tasks:
+                engine.run(pixels, frame, 1, None)
+
+
+def _pixel(paint: Paint) -> _Array:
+    zeros = np.zeros(len(paint.values), np.uint8)
+    return _backends.compile_recipe(paint.recipe(zeros.shape), "reference").run(
+        zeros, None, 1, None
+    )
+
+
+class Gpu:
+    """Its arrays are footprints, of which NumPy may take views but must read nothing."""
+
+    def __init__(self, first: DeviceArray, backend: str | None) -> None:
+        self.backend = _backends.for_device(first.name, backend)
+        self._first = first
+
+    def view(self, name: str, value: Any) -> _Array:
+        from .._cuda import footprint
+
+        array = footprint(self._first.sibling(name, value))
+        if array.dtype.char in "lLqQ":
+            raise TypeError(f"{name} has dtype {array.dtype}, which is not resized on a GPU")
+        return array
+
+    def output(self, out: Any, shape: tuple[int, ...], dtype: _DType) -> tuple[Any, _Array]:
+        if out is None:
+            with self._first.library.on(self._first.device):
+                out = self._first.allocate(shape, dtype)
+        return out, self.view("out", out)
+
+    def compile(self, recipes: list[Recipe]) -> list[Any]:
+        return _compile_each(recipes, self.backend)
+
+    def run(self, tasks: Sequence[Task], paddings: Sequence[Padding]) -> None:
+        from .._cuda import queue_together
+
+        painting = []
+        for frame, rows, columns, paint in paddings:
+            for margin in _margins(frame, rows, columns):
+                source = np.broadcast_to(_first_byte(tasks[0][1]), margin.shape, subok=True)
+                painting.append((prepared(_painter, paint, margin.shape), source, margin))
+        queue_together([*tasks, *painting], self._first)
+
+
+def _first_byte(array: _Array) -> _Array:
+    return array[(0,) * array.ndim + (np.newaxis,)].view(np.uint8)[:1]
+
+
+def _painter(paint: Paint, shape: tuple[int, ...]) -> Any:
+    return _backends.compile_recipe(paint.recipe(shape), "cuda")
+
+
+def _compile_each(recipes: list[Recipe], backend: str) -> list[Any]:
+    engines: list[Any] = []
+    for recipe in recipes:
+        try:
+            engines.append(_backends.compile_recipe(recipe, backend))
+        except Exception as error:
+            return [*engines, error]
+    return engines
+
+
+Memory = Host | Gpu
+
+
+def memory_of(images: Any, backend: str | None, threads: int | None) -> Memory:
+    """Where the first image lies."""
+    threads = None if threads is None else _threads.checked(threads)
+    first = images[0] if type(images) is list and images else images
+    if type(first) is not np.ndarray and (array := on_device("images[0]", first)):
+        return Gpu(array, backend)
+    return Host(backend, threads)
