@@ -9,7 +9,6 @@ enum {
     CYCLES_PER_HELPER = 120000,
     JOBS_PER_THREAD = 4, /* with fewer, threads would wait too long for the last */
 };
-#define SECONDS_PER_POLL 0.1
 
 typedef struct Batch {
     cr_job *jobs;
@@ -24,16 +23,12 @@ typedef struct Batch {
 static void work(void *context, int index) {
     Batch *batch = context;
     const bool polls = !index && batch->interrupted;
-    double next_poll = system_seconds() + SECONDS_PER_POLL;
+    Watch watch = {polls ? batch->interrupted : NULL, 0};
     scratch_home = index;
     for (int64_t i; !batch->abandoned && (i = atomic_fetch_add(&batch->next, 1)) < batch->count;) {
         batch->act(batch, &batch->jobs[i], polls);
-        if (batch->jobs[i].status == CR_INTERRUPTED) {
+        if (batch->jobs[i].status == CR_INTERRUPTED || watch_fires(&watch))
             batch->abandoned = true;
-        } else if (polls && system_seconds() > next_poll) {
-            batch->abandoned = batch->interrupted();
-            next_poll = system_seconds() + SECONDS_PER_POLL;
-        }
     }
     scratch_home = 0;
 }

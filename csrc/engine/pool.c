@@ -11,6 +11,7 @@
 
 /* Waking a thread takes about this long, so one that expects news looks for it a while first. */
 #define SPIN_SECONDS 60e-6
+#define SECONDS_PER_POLL 0.1
 
 typedef struct {
     pthread_mutex_t lock;
@@ -30,10 +31,19 @@ typedef struct {
 
 static Pool pool = EMPTY_POOL;
 
-double system_seconds(void) {
+static double system_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+bool watch_fires(Watch *watch) {
+    const double now = watch->interrupted ? system_seconds() : 0;
+    if (now <= watch->next_poll)
+        return false;
+    const bool fires = watch->next_poll && watch->interrupted();
+    *watch = (Watch){fires ? NULL : watch->interrupted, now + SECONDS_PER_POLL};
+    return fires;
 }
 
 /* Takes the lock, once the counter is zero or is not, as asked, or the time to spin is over. */

@@ -7,7 +7,6 @@
 #include "view.h"
 
 enum { TILES_PER_THREAD = 8, TILES_PER_LOOK = 16 };
-#define SECONDS_PER_POLL 0.1
 
 /* Consecutive tiles. A thread does its own, to reuse what they share, then helps with others'. */
 typedef struct {
@@ -32,23 +31,17 @@ typedef struct {
 typedef struct {
     Run *run;
     char *scratch;
-    Span *held;       /* per pass, the region in its input buffer */
-    bool polls;       /* only the calling thread does */
-    unsigned tiles;   /* done so far */
-    double next_poll; /* 0 until the clock is first read */
+    Span *held;     /* per pass, the region in its input buffer */
+    Watch watch;    /* only the calling thread has one */
+    unsigned tiles; /* done so far */
 } Worker;
 
 static void produce(Worker *worker, int p, const Span *region, const View *to);
 
 static bool abandoned(Worker *worker) {
     Run *run = worker->run;
-    if (worker->polls && ++worker->tiles % TILES_PER_LOOK == 0) {
-        const double now = system_seconds();
-        if (worker->next_poll && now > worker->next_poll && run->call->interrupted())
-            atomic_store(&run->abandoned, true), worker->polls = false;
-        if (now > worker->next_poll)
-            worker->next_poll = now + SECONDS_PER_POLL;
-    }
+    if (++worker->tiles % TILES_PER_LOOK == 0 && watch_fires(&worker->watch))
+        atomic_store(&run->abandoned, true);
     return atomic_load_explicit(&run->abandoned, memory_order_relaxed);
 }
 
@@ -236,8 +229,7 @@ static void work(void *context, int index) {
     Worker worker = {run,
                      scratch,
                      memset(scratch + plan->scratch_bytes, 0, held_bytes(plan)),
-                     !index && run->call->interrupted,
-                     0,
+                     {index ? NULL : run->call->interrupted, 0},
                      0};
     const Pass *last = plan->pass_count ? &plan->passes[plan->pass_count - 1] : NULL;
     Span whole[CR_MAX_RANK], tile[CR_MAX_RANK];

@@ -9,7 +9,13 @@
  * late, or not at all if the pool is busy with another caller or cannot start threads. */
 void pool_run(int threads, void (*work)(void *context, int index), void *context);
 
-double system_seconds(void);
+/* Asks a call's `interrupted`, if it has one, a few times a second and until it says yes. */
+typedef struct {
+    bool (*interrupted)(void);
+    double next_poll; /* 0 until the clock is first read */
+} Watch;
+
+bool watch_fires(Watch *watch);
 
 /* Memory aligned to a cache line, or NULL. What is returned is kept for the next call with that
  * index, which spares it the page faults. */

@@ -5,10 +5,7 @@
 
 #include <time.h>
 
-#include "../engine/system.h"
-
 enum { TILE_CELLS = 1 << 16, CELLS_PER_LOOK = 1 << 18, HUGE_BLOCK = 1 << 22, SHORT_ROW = 8 };
-#define SECONDS_PER_POLL 0.1
 
 static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
 
@@ -109,14 +106,10 @@ bool list_rows(Teller *teller) {
 
 bool carries_on(Teller *teller, int64_t cells) {
     Vote *vote = teller->vote;
-    if (teller->polls && (teller->unpolled += cells) > CELLS_PER_LOOK) {
-        const double now = system_seconds();
+    if ((teller->unpolled += cells) > CELLS_PER_LOOK) {
         teller->unpolled = 0;
-        if (now > teller->next_poll) {
-            if (teller->next_poll && vote->call->interrupted())
-                teller->polls = false, vote->status = CR_INTERRUPTED;
-            teller->next_poll = now + SECONDS_PER_POLL;
-        }
+        if (watch_fires(&teller->watch))
+            vote->status = CR_INTERRUPTED;
     }
     return atomic_load_explicit(&vote->status, memory_order_relaxed) == CR_OK;
 }
@@ -138,7 +131,7 @@ static void work(void *context, int index) {
     }
     memset(teller, 0, offsetof(Teller, covers));
     teller->vote = vote;
-    teller->polls = !index && vote->call->interrupted;
+    teller->watch.interrupted = index ? NULL : vote->call->interrupted;
     for (int64_t tile;
          carries_on(teller, TILE_CELLS) && (tile = vote->next_tile++) < vote->tiles;) {
         const int64_t start = tile / vote->tiles_per_strip * vote->strip_outputs;
@@ -149,7 +142,7 @@ static void work(void *context, int index) {
             teller, (Span){line, min_int(line + vote->tile_lines, vote->lines)});
         vote->finished_tiles++;
     }
-    if (teller->polls && vote->block_cells > HUGE_BLOCK)
+    if (teller->watch.interrupted && vote->block_cells > HUGE_BLOCK)
         wait_for_others(teller);
     free(teller->tally.slots);
     scratch_return(index, (char *)teller);

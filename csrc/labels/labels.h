@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 
+#include "../engine/system.h"
 #include "../kernels/kernels.h"
 
 enum {
@@ -67,9 +68,8 @@ typedef struct {
 typedef struct {
     Vote *vote;
     Tally tally;
-    bool polls;
+    Watch watch;
     int64_t unpolled; /* cells read since the last look at the clock */
-    double next_poll;
 
     Span strip;
     int64_t covered;  /* the end of the strip that `columns` is for */

@@ -1,4 +1,4 @@
-add_executable(harness main.c draw.c samples.c layout.c expected.c scratch.c)
+add_executable(harness main.c draw.c samples.c layout.c expected.c scratch.c specials.c)
 target_compile_definitions(harness PRIVATE _DEFAULT_SOURCE)
 target_link_libraries(harness PRIVATE core flags)
 set_target_properties(harness PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

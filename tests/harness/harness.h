@@ -101,6 +101,10 @@ Expected expected_result(const Case *c);
 int64_t first_wrong(const Case *c, const Expected *expected, const char *scalar,
                     const char *actual);
 
+/* specials.c */
+
+bool special_case_agrees(uint64_t seed, int tiers);
+
 /* scratch.c */
 
 bool scratch_is_bounded(const cr_tier *tier);

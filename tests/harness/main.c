@@ -164,7 +164,7 @@ int main(int argc, char **argv) {
         tiers++;
     long done = 0;
     for (; done < cases && failures < MAX_FAILURES; done++)
-        failures += !check_case(first + done, tiers);
+        failures += !check_case(first + done, tiers) || !special_case_agrees(first + done, tiers);
     if (argc <= 2)
         failures += !scratch_is_bounded(cr_tier_at(0));
     print_counts(tiers);
