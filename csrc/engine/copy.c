@@ -68,6 +68,7 @@ void layout_of(const cr_plan *plan, const Span *region, const View *view, bool i
         !layout->map && (layout->step == item || (is_target && layout->step == -item)) &&
         layout->channels >= 2 && layout->channels <= 4 && (item == 1 || item == 2 || item == 4);
     layout->shuffled = 0;
+    layout->gains = layout->gain_offsets = NULL;
     if (layout->planar && layout->step < 0) /* Its pixels are reversed before they are split. */
         plan_shuffle(layout, (ptrdiff_t[]){0, item, 2 * item, 3 * item}, -layout->channels * item);
     if (layout->dense || layout->planar || layout->map)
@@ -138,7 +139,10 @@ static void shuffle_pixels(const Layout *l, char *to, Address from, int64_t coun
 }
 
 static Planes planes_of(const Layout *l, Address pixel) {
-    Planes p = {.channels = l->channels, .item_bytes = (int)l->item_bytes};
+    Planes p = {.channels = l->channels,
+                .item_bytes = (int)l->item_bytes,
+                .gains = l->gains,
+                .offsets = l->gain_offsets};
     for (int k = 0; k < l->channels; k++)
         p.planes[k] = at(pixel, l->offsets[k]);
     return p;

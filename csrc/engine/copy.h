@@ -10,9 +10,10 @@ typedef struct {
     ptrdiff_t step; /* between pixels */
     const int64_t *map;
     bool in_runs;
-    bool packed; /* each pixel's samples follow each other */
-    bool dense;  /* and so do the pixels */
-    bool planar; /* each channel's samples do, and a kernel can weave them */
+    bool packed;                        /* each pixel's samples follow each other */
+    bool dense;                         /* and so do the pixels */
+    bool planar;                        /* each channel's samples do, and a kernel can weave them */
+    const double *gains, *gain_offsets; /* see Planes */
     int channels;
     size_t item_bytes;
     ptrdiff_t offsets[MAX_PIXEL]; /* of each sample within a pixel */

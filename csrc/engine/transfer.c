@@ -180,7 +180,7 @@ static Address row_of(const View *view, const Walk *walk, int rank, int row_axis
 
 void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *region,
               const View *from, const View *to) {
-    const Route route = find_route(plan, call, stages, from, to);
+    Route route = find_route(plan, call, stages, from, to);
     const Span pixels = region[plan->row_axis];
     /* The caller's arrays lack an axis that the plan has added. */
     Span callers[CR_MAX_RANK];
@@ -194,7 +194,13 @@ void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *
     char missing[PIECE];
     if (mask)
         layout_of(plan, callers, mask, mask == to->mask, &marks);
-    const bool scales = stages & STORE && plan->gains;
+    bool scales = stages & STORE && plan->gains;
+    if (scales && route.steps[route.count - 1] == SCALE && to->type == CR_F32 && target.planar &&
+        target.channels == 3 && plan->channel_axis == plan->rank - 1 &&
+        plan->channel_axis > plan->row_axis) {
+        target.gains = plan->gains, target.gain_offsets = plan->offsets;
+        route.count--, scales = false;
+    }
     /* Only what passes through a spare buffer is cut. */
     const bool whole = source.dense && !scales && !plan->blends &&
                        (!route.count || (route.count == 1 && target.dense));

@@ -197,8 +197,9 @@ typedef struct {
 
 typedef struct {
     char *planes[4];
-    int channels;   /* 2 to 4 */
-    int item_bytes; /* 1, 2 or 4 */
+    int channels;                  /* 2 to 4 */
+    int item_bytes;                /* 1, 2 or 4 */
+    const double *gains, *offsets; /* NULL, or per plane for three of float32 that are split */
 } Planes;
 
 typedef struct {

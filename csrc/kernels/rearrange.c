@@ -46,8 +46,26 @@ INLINE void weave_any(const Planes *p, bool splits, char *pixels, int64_t count)
         weave_sized(4, p, splits, pixels, count);
 }
 
+/* The last step of most models' input. */
+INLINE void split_scaled(const Planes *p, const char *restrict pixels, char *restrict a,
+                         char *restrict b, char *restrict c, int64_t count) {
+    float gains[3], offsets[3];
+    UNROLLED for (int k = 0; k < 3; k++) gains[k] = (float)p->gains[k],
+                                         offsets[k] = (float)p->offsets[k];
+    for (int64_t i = 0; i < count; i++)
+        UNROLLED for (int k = 0; k < 3; k++)
+            WRITE(float,
+                  k == 0   ? a
+                  : k == 1 ? b
+                           : c,
+                  i, READ(float, pixels, i * 3 + k) * gains[k] + offsets[k]);
+}
+
 static void split_planes(const Planes *to, char *from, int64_t count) {
-    weave_any(to, true, from, count);
+    if (to->gains)
+        split_scaled(to, from, to->planes[0], to->planes[1], to->planes[2], count);
+    else
+        weave_any(to, true, from, count);
 }
 
 static void merge_planes(const Planes *from, char *to, int64_t count) {

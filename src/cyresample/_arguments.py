@@ -36,7 +36,7 @@ def _on_host(name: str, value: Any) -> NDArray[Any]:
     if _has_masked_values(value):
         raise TypeError(
             f"{name} has masked values, and this function would ignore the mask; "
-            f"replace them first, as in {name}.filled(numpy.nan)"
+            f"replace them first, as in {name}.filled(value)"
         )
     try:
         return np.asarray(with_colours(value))
