@@ -28,8 +28,10 @@ file(GLOB kernels CONFIGURE_DEPENDS csrc/kernels/*.c)
 function(add_tier name)
     add_library(${name} OBJECT ${kernels})
     target_compile_definitions(${name} PRIVATE TIER_HEADER="../simd/${name}.h")
-    # GCC's redundancy elimination keeps each sum in two types, and copies between them.
-    target_compile_options(${name} PRIVATE ${ARGN} $<$<C_COMPILER_ID:GNU>:-fno-tree-pre>)
+    # GCC's redundancy elimination keeps each sum in two types, and copies between them. A
+    # kernel's speed varies by 15% with where its branches lie, so that is pinned.
+    target_compile_options(${name} PRIVATE
+        ${ARGN} -falign-functions=64 $<$<C_COMPILER_ID:GNU>:-fno-tree-pre>)
     target_link_libraries(${name} PRIVATE flags)
     target_sources(core PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()

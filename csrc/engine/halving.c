@@ -47,7 +47,7 @@ bool run_halving(const cr_plan *plan, const Span *region, const View *from, cons
         for (int r = 0, count = job.count; halved && a < row && r < count; r++)
             offsets[job.count++] = offsets[r] + from->strides[a];
     }
-    job.ahead = prefetch_distance(2 * job.bytes, job.from_step, 1);
+    job.ahead = stream_ahead(2 * job.bytes, job.from_step);
     const View blocks = {.base = from->base, .strides = strides};
     Walk walk;
     walk_start(&walk, rank, region, line, -1, &blocks, to);

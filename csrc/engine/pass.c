@@ -19,6 +19,13 @@ size_t pass_over_read(const cr_plan *plan, const Pass *pass, const Span *region,
     return run < plan->tier->vector_bytes ? pass->over_read : 0;
 }
 
+/* Many rows are read at once, so a few lines ahead in each is enough. */
+static ptrdiff_t across_ahead(const View *view, int axis, int64_t length, int64_t rows) {
+    if (length * (int64_t)view->item_bytes < LONG_ROW_BYTES / (view->uncached ? 1 : 2))
+        return rows_ahead(view->strides[axis], rows);
+    return view->uncached ? 512 : 256;
+}
+
 static void run_across(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
                        const View *to, const double *bounds) {
     const int own = pass->axis, stop = run_axis(plan, pass, region, from, to);
@@ -34,12 +41,11 @@ static void run_across(const cr_plan *plan, const Pass *pass, const Span *region
      * loads share would be fetched twice, and so would a prefetched one. */
     const bool crowded = from->maps && job.from_step % 1024 == 0 && pass->window > 6 &&
                          length * (int64_t)from->item_bytes >= 8 * vector_bytes;
+    const int group = plan->tier->group;
     if (from->maps && (!crowded || from->uncached))
-        job.ahead = prefetch_distance(length * (int64_t)from->item_bytes, job.from_step,
-                                      (int64_t)(pass->slope * plan->tier->group) + 2);
+        job.ahead = across_ahead(from, own, length, (int64_t)(pass->slope * group) + 2);
     if (to->uncached)
-        job.to_ahead =
-            prefetch_distance(length * (int64_t)to->item_bytes, job.to_step, plan->tier->group);
+        job.to_ahead = across_ahead(to, own, length, group);
     Walk walk;
     walk_start(&walk, plan->rank, region, stop, own, from, to);
     do {
@@ -122,7 +128,7 @@ static Span look_ahead(const Pass *pass, const View *view, Span positions) {
     const Span bytes = {positions.lo * view->strides[own], positions.hi * view->strides[own]};
     if (!view->uncached || !own || span_length(bytes) >= LONG_ROW_BYTES)
         return (Span){0, 0};
-    const ptrdiff_t ahead = prefetch_distance(0, view->strides[own - 1], pass->band);
+    const ptrdiff_t ahead = rows_ahead(view->strides[own - 1], pass->band);
     return (Span){bytes.lo + ahead, bytes.hi + ahead};
 }
 

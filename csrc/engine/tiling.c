@@ -93,13 +93,17 @@ static cr_status fit_tiles(cr_plan *plan, int p, const int64_t *region, Tiling *
     memcpy(tiling->size, region, plan->rank * sizeof *region);
     gather_wishes(plan, p, region, tiling);
 
+    /* Processors with the widest vectors have the largest caches, and bands gain from long rows. */
+    const bool roomy =
+        plan->tier->vector_bytes > 32 && p > 0 && plan->passes[p].strategy == TRANSPOSED;
+    const double cached = CACHED_BYTES * (roomy ? 2 : 1);
     const double largest = (double)LARGEST_BYTES / (plan->pass_count + 1);
     for (int desperate = 0; desperate < 2; desperate++)
         for (int a = 0; a <= plan->row_axis; a++) {
             const int own = plan->axes[a].pass;
             if (desperate && tile_bytes(plan, p, tiling->size) > largest)
                 tiling->grain[a] = own >= 0 && own <= p ? plan->passes[own].grain : 1;
-            while (tile_bytes(plan, p, tiling->size) > (desperate ? largest : CACHED_BYTES) &&
+            while (tile_bytes(plan, p, tiling->size) > (desperate ? largest : cached) &&
                    halve(&tiling->size[a], desperate ? 1 : tiling->wanted[a], tiling->grain[a]))
                 ;
         }

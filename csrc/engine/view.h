@@ -47,11 +47,14 @@ static inline int dense_from(const View *view, int rank, const Span *region) {
 
 enum { LONG_ROW_BYTES = 2048 };
 
-/* How far ahead to prefetch: along a long row, or else whole strides down, `least` at least. */
-INLINE ptrdiff_t prefetch_distance(int64_t row_bytes, ptrdiff_t stride, int64_t least) {
-    enum { ALONG = 512, DOWN = 4096 };
-    return row_bytes >= LONG_ROW_BYTES ? ALONG * (least > 1 ? 1 : 2)
-                                       : stride * max_int(least, DOWN / (llabs(stride) + 1));
+/* How far ahead to prefetch in short rows: whole strides down, and at least `rows` of them. */
+INLINE ptrdiff_t rows_ahead(ptrdiff_t stride, int64_t rows) {
+    return stride * max_int(rows, 4096 / (llabs(stride) + 1));
+}
+
+/* The same for a kernel that reads only a few rows at once, long or short. */
+INLINE ptrdiff_t stream_ahead(int64_t row_bytes, ptrdiff_t stride) {
+    return row_bytes < LONG_ROW_BYTES ? rows_ahead(stride, 1) : 1024;
 }
 
 /* Visits each combination of positions on the axes before `stop`, bar `fixed`, in two views. The

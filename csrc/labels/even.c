@@ -45,7 +45,7 @@ void halve_lines(Teller *teller, Span lines) {
         .from_step = down->count > 1 ? down->step * down->in_stride : 0,
         .to_step = down->out_stride,
     };
-    job.ahead = prefetch_distance(job.count * job.columns * bytes, job.from_step, 1);
+    job.ahead = stream_ahead(job.count * job.columns * bytes, job.from_step);
     const bool direct = along->in_stride == bytes && along->out_stride == bytes &&
                         !vote->call->input.swapped && !vote->call->output.swapped &&
                         job.count * bytes >= vote->tier->vector_bytes;
