@@ -9,8 +9,9 @@
 
 #include "system.h"
 
-/* Waking a thread takes about this long, so one that expects news looks for it a while first. */
-#define SPIN_SECONDS 60e-6
+/* Waking a thread costs as much as a small resize, so one that expects news looks for it a while
+ * first: long enough to outlast the few small images between two large ones. */
+#define SPIN_SECONDS 300e-6
 #define SECONDS_PER_POLL 0.1
 
 typedef struct {
