@@ -10,7 +10,9 @@
 
 /* Variants of a kernel are calls to such functions with constant arguments. */
 #define INLINE static inline __attribute__((always_inline))
-#ifdef __clang__ /* Given a count, it would unroll before it knows the arguments. */
+#if defined(CR_ROLLED) /* for sanitizers, whose checks would take ages to compile if unrolled */
+#define UNROLLED
+#elif defined(__clang__) /* Given a count, it would unroll before it knows the arguments. */
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 64")
