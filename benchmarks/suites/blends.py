@@ -66,8 +66,8 @@ def _rows(
     faults = []
     for peer in PEERS if "alpha" in option else []:
         for entry in peer.entries(job, array, options, alpha=True):
-            # They round the weighted colours to 8 bits.
-            if fault := mismatch(entry.unpack(entry.call()), expected, array.dtype, 16):
+            # They round and clamp the weighted colours to 8 bits, before each pass.
+            if fault := mismatch(entry.unpack(entry.call()), expected, array.dtype, 32):
                 faults.append(f"{peer.name} {fault}")
             else:
                 calls[peer.name] = entry.call
