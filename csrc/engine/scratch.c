@@ -12,36 +12,29 @@ enum { EXACT = true };
 enum { EXACT = false };
 #endif
 
-/* Lies just before the memory that is lent. */
 typedef struct {
     size_t bytes;
-} Label;
+    _Alignas(LINE) char memory[];
+} Block;
 
-static _Atomic(char *) kept[CR_MAX_THREADS];
+/* These point at the start of each block, so that a leak checker finds even an empty one. */
+static _Atomic(Block *) kept[CR_MAX_THREADS];
 _Thread_local int scratch_home;
 
-static Label *label(char *scratch) { return (Label *)scratch - 1; }
-
-static void discard(char *scratch) {
-    if (scratch)
-        free(scratch - LINE);
-}
-
 char *scratch_borrow(int index, size_t bytes) {
-    char *old = atomic_exchange(&kept[scratch_home + index], NULL);
-    if (old && (EXACT ? label(old)->bytes == bytes : label(old)->bytes >= bytes))
-        return old;
-    discard(old);
+    Block *block = atomic_exchange(&kept[scratch_home + index], NULL);
+    if (block && (EXACT ? block->bytes == bytes : block->bytes >= bytes))
+        return block->memory;
+    free(block);
     void *allocation;
-    if (posix_memalign(&allocation, LINE, LINE + bytes))
+    if (posix_memalign(&allocation, LINE, sizeof(Block) + bytes))
         return NULL;
-    char *scratch = (char *)allocation + LINE;
-    label(scratch)->bytes = bytes;
-    return scratch;
+    block = allocation;
+    block->bytes = bytes;
+    return block->memory;
 }
 
 void scratch_return(int index, char *scratch) {
-    discard(label(scratch)->bytes > LARGEST_KEPT
-                ? scratch
-                : atomic_exchange(&kept[scratch_home + index], scratch));
+    Block *block = (Block *)(scratch - offsetof(Block, memory));
+    free(block->bytes > LARGEST_KEPT ? block : atomic_exchange(&kept[scratch_home + index], block));
 }
