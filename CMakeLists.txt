@@ -6,6 +6,10 @@ option(CYRESAMPLE_CUDA "Build the CUDA target" OFF)
 option(CYRESAMPLE_HARNESS "Build the C test harness" OFF)
 option(CYRESAMPLE_WERROR "Treat warnings in csrc/ and the harness as errors" OFF)
 
+if(MSVC)
+    message(FATAL_ERROR "The kernels need GCC or Clang: set CC=clang and CMAKE_GENERATOR=Ninja")
+endif()
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -21,7 +25,12 @@ target_compile_options(flags INTERFACE
 file(GLOB sources CONFIGURE_DEPENDS csrc/*.c csrc/table/*.c csrc/engine/*.c csrc/labels/*.c)
 add_library(core STATIC ${sources})
 target_include_directories(core PUBLIC csrc/include)
-target_link_libraries(core PRIVATE flags PUBLIC Threads::Threads m)
+target_link_libraries(core PRIVATE flags PUBLIC Threads::Threads)
+if(CMAKE_C_SIMULATE_ID STREQUAL MSVC) # Microsoft's runtime cannot divide 128-bit integers.
+    target_link_options(core PUBLIC --rtlib=compiler-rt)
+else()
+    target_link_libraries(core PUBLIC m)
+endif()
 
 # The kernels, compiled over one header of primitives with that instruction set's flags.
 file(GLOB kernels CONFIGURE_DEPENDS csrc/kernels/*.c)
@@ -36,12 +45,17 @@ function(add_tier name)
     target_sources(core PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
+# The compiler is asked, as in dispatch.c, since a Mac builds for either processor.
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" FOR_X86_64)
+check_symbol_exists(__aarch64__ "" FOR_ARM64)
+
 add_tier(scalar)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+if(FOR_X86_64)
     add_tier(sse41 -msse4.1)
     add_tier(avx2 -mavx2 -mfma -mf16c)
     add_tier(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vnni -mfma -mf16c)
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
+elseif(FOR_ARM64)
     add_tier(neon)
 endif()
 

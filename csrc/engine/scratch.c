@@ -1,7 +1,6 @@
-#define _POSIX_C_SOURCE 200809L
-
 #include <stdatomic.h>
 
+#include "os.h"
 #include "system.h"
 
 enum { LINE = 64, LARGEST_KEPT = 4 << 20 };
@@ -25,16 +24,16 @@ char *scratch_borrow(int index, size_t bytes) {
     Block *block = atomic_exchange(&kept[scratch_home + index], NULL);
     if (block && (EXACT ? block->bytes == bytes : block->bytes >= bytes))
         return block->memory;
-    free(block);
-    void *allocation;
-    if (posix_memalign(&allocation, LINE, sizeof(Block) + bytes))
+    aligned_delete(block);
+    if (!(block = aligned_new(LINE, sizeof(Block) + bytes)))
         return NULL;
-    block = allocation;
     block->bytes = bytes;
     return block->memory;
 }
 
 void scratch_return(int index, char *scratch) {
     Block *block = (Block *)(scratch - offsetof(Block, memory));
-    free(block->bytes > LARGEST_KEPT ? block : atomic_exchange(&kept[scratch_home + index], block));
+    if (block->bytes <= LARGEST_KEPT)
+        block = atomic_exchange(&kept[scratch_home + index], block);
+    aligned_delete(block);
 }

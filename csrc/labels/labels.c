@@ -1,9 +1,7 @@
 /* Laying out a vote, and sharing it among threads. */
-#define _POSIX_C_SOURCE 200809L
-
 #include "labels.h"
 
-#include <time.h>
+#include "../engine/os.h"
 
 enum { TILE_CELLS = 1 << 16, CELLS_PER_LOOK = 1 << 18, HUGE_BLOCK = 1 << 22, SHORT_ROW = 8 };
 
@@ -118,7 +116,7 @@ bool carries_on(Teller *teller, int64_t cells) {
 static void wait_for_others(Teller *teller) {
     const Vote *vote = teller->vote;
     while (vote->finished_tiles < vote->tiles && carries_on(teller, HUGE_BLOCK))
-        nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+        nap();
 }
 
 static void work(void *context, int index) {
