@@ -6,16 +6,20 @@ from operator import index
 from typing import Any
 
 from numpy.typing import NDArray
-from PIL import Image
 
 from .._backends import backends
 from .._conventions._pillow import EARLY_PILLOW, PILLOW, PILLOW12
 from .._conventions._stages import single
+from .._extras import needing
 from .._kernel import KERNELS
 from .._memo import prepared
 from .._program import Program
 from .._request import Request, interpret
-from ._pillow_memory import PIXELS, VERSION, to_array, to_image
+
+with needing("pillow"):
+    from PIL import Image
+
+    from ._pillow_memory import PIXELS, VERSION, to_array, to_image
 
 __all__ = ["resize"]
 

@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.autograd import forward_ad
-from torch.nn.functional import interpolate as _pytorch_interpolate
 
 from .._arguments import admit
 from .._backends import CUDA_EXTENSION, for_device
+from .._extras import needing
 from .._kinds import from_tensor, to_tensor
 from .._memo import prepared
 from .._program import Program
 from .._recipe import BFLOAT16
 from .._request import Request, interpret
+
+with needing("torch"):
+    import torch
+    from torch import Tensor
+    from torch.autograd import forward_ad
+    from torch.nn.functional import interpolate as _pytorch_interpolate
 
 __all__ = ["interpolate"]
 
