@@ -28,7 +28,9 @@ def docstrings():
 def pages():
     for page in PAGES:
         blocks = re.findall(r"^```pycon\n(.*?)^```", page.read_text(), re.M | re.S)
-        yield doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page.name, page.name, 0)
+        text = "\n".join(blocks)
+        if "import torch" not in text or peers.wanted("torch"):
+            yield doctest.DocTestParser().get_doctest(text, {}, page.name, page.name, 0)
 
 
 @pytest.mark.parametrize(

@@ -135,18 +135,22 @@ class Plan:
 
     @property
     def input_shape(self) -> tuple[int, ...]:
+        """The shape of the arrays that it takes."""
         return self._program.recipe.shape
 
     @property
     def input_dtype(self) -> np.dtype[Any]:
+        """The type of the arrays that it takes, in native byte order."""
         return self._program.recipe.dtype
 
     @property
     def output_shape(self) -> tuple[int, ...]:
+        """The shape of its results."""
         return self._program.recipe.out_shape
 
     @property
     def output_dtype(self) -> np.dtype[Any]:
+        """The type of its results."""
         return self._program.recipe.out_dtype
 
     @property
@@ -156,6 +160,7 @@ class Plan:
 
     @property
     def backend(self) -> str:
+        """The backend that serves arrays on the host."""
         return self._program.backend
 
     def __call__(self, array: Any, out: Any = None) -> Any:
