@@ -27,6 +27,7 @@ def _parser() -> argparse.ArgumentParser:
         )
         add = command.add_argument
         add("--random", type=int, metavar="SEED", help="draw other sizes of the same kinds")
+        add("--draws", type=_count, metavar="N", help="calls in a sweep (%(default)s)")
         add("--threads", type=_count, metavar="N", help="for every library that has threads")
         add("--avx2", action="store_true", help="hold cyresample, zimg and PyTorch to AVX2")
         add("--only", type=_pattern, metavar="PATTERN", help="jobs that match this expression")

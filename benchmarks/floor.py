@@ -24,7 +24,17 @@ def floor_call(job: Job, array: Array) -> Call:
         needed = np.logical_and.outer(needed, weights.any(axis=0))
     changes = np.diff(needed.ravel(), prepend=False, append=False).nonzero()[0]
     spans = changes.astype(np.int64) * (array.nbytes // needed.size)
-    out = np.empty(job.out_shape, job.dtype)
+    return _call(array, spans, np.empty(job.out_shape, job.dtype))
+
+
+def traffic_call(read: int, written: int) -> Call:
+    """The floor of any call that reads and writes so many bytes."""
+    return _call(
+        np.ones(read, np.uint8), np.array([0, read], np.int64), np.empty(written, np.uint8)
+    )
+
+
+def _call(array: Array, spans: Array, out: Array) -> Call:
     return functools.partial(
         _library().read_and_fill,
         native.pointer(array),

@@ -2,7 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from typing import Self
 
 
 @dataclass(frozen=True)
@@ -10,12 +11,17 @@ class Options:
     threads: int = 1
     avx2: bool = False
     random: int | None = None  #: The seed for drawing other sizes.
+    draws: int = 500  #: The calls in a sweep.
     only: str = ""
     rounds: int = 3  #: At least this many per job,
     seconds: float = 1.5  #: and more until this much time is spent.
 
     def wants(self, *names: str) -> bool:
         return any(re.search(self.only, name) for name in names)
+
+    def brief(self) -> Self:
+        """For a suite of hundreds of jobs, which gives each a 30th of the time."""
+        return replace(self, seconds=self.seconds / 30)
 
     def conditions(self) -> list[str]:
         """What sets this run apart, for its title."""

@@ -27,6 +27,12 @@ if folder := os.environ.get("PILLOW_SIMD_PATH"):
     sys.path.insert(0, folder)
 
 
+def without_pillow_simd() -> None:
+    """For a suite that races Pillow itself, which Pillow-SIMD would shadow."""
+    if folder in sys.path:
+        sys.path.remove(folder)
+
+
 class Entry(NamedTuple):
     call: Call
     unpack: Callable[[Any], Array] = np.asarray  #: From what `call` returns to an array.

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -15,14 +14,11 @@ from ..expected import mismatch
 from ..floor import floor_call
 from ..jobs import Array, Job
 from ..options import Options
-from ..peers import Peer
+from ..peers import Peer, without_pillow_simd
 from ..results import OURS, Row
 from ..timing import Call, race
 
-# This suite races Pillow itself, which Pillow-SIMD would shadow.
-if (_folder := os.environ.get("PILLOW_SIMD_PATH")) in sys.path:
-    sys.path.remove(_folder)
-
+without_pillow_simd()
 _TORCH = Peer("PyTorch", "pytorch")
 _OPENCV = Peer("OpenCV", "opencv")
 _PILLOW = Peer("Pillow", "pillow")
