@@ -7,12 +7,12 @@ import textwrap
 
 import numpy as np
 
-from cyresample import backends, resample
+from cyresample import _kernel, backends, resample
 
 #: The GPU has tests of its own, in cuda/.
 ON_HOST = [name for name in backends() if name != "cuda"]
 COMPILED = [name for name in ON_HOST if name != "reference"]
-KERNELS = ("nearest", "linear", "cubic", "lanczos", "area", "box", "hamming", "mitchell")
+KERNELS = tuple(_kernel.KERNELS)
 BORDERS = ("renormalize", "edge", "constant", "reflect", "symmetric", "wrap")
 GRIDS = ("centers", "corners", "top_left")
 INTEGERS = ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8")

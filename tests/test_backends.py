@@ -99,3 +99,13 @@ def test_the_package_ships_its_types():
     files = importlib.resources.files(cyresample)
     assert (files / "py.typed").is_file()
     assert (files / "_engine.pyi").is_file()
+
+
+def test_resizing_on_the_host_does_not_start_the_driver():
+    code = """
+        from PIL import Image
+        from cyresample import _backends, compat
+        compat.pillow.resize(Image.new("RGBA", (4, 4)), (3, 3))
+        print(_backends.cuda_obstacle.cache_info().misses)
+    """
+    assert run_python(code) == "0"

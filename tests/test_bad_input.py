@@ -131,7 +131,7 @@ def test_a_plan_checks_what_it_is_given():
 @pytest.mark.parametrize(
     ("error", "name", "make"),
     [
-        (TypeError, "function", lambda: Kernel("gaussian", 1)),
+        (TypeError, "function", lambda: Kernel("lanczos", 3)),
         (ValueError, "radius", lambda: Kernel(np.cos, 0)),
         (ValueError, "radius", lambda: Kernel.lanczos(np.inf)),
         (ValueError, "parameters", lambda: Kernel.cubic(np.nan)),

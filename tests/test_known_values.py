@@ -137,6 +137,11 @@ def test_weights_halfway_between_samples(kernel, weights, backend):
     np.testing.assert_allclose(plan.matrix(0), [weights], atol=1e-15)
 
 
+def test_a_callers_function_gets_its_parameters(backend):
+    kernel = Kernel(lambda x, slope: 1 + slope * x, radius=0.5, parameters=(2,))
+    assert resample([0.0, 8.0], 1, kernel=kernel, backend=backend) == 6
+
+
 def test_a_callers_function_is_asked_anew_on_each_call(backend):
     slope = [0]
     kernel = Kernel(lambda x: 1 + slope[0] * x, radius=0.5)

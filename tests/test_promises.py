@@ -179,7 +179,9 @@ def test_nearest_copies_items_of_any_size(job, item_bytes, seed):
         assert actual.tobytes() == expected.tobytes()
 
 
-@pytest.mark.parametrize("kernel", sorted(set(KERNELS) - {"mitchell"}))
+@pytest.mark.parametrize(
+    "kernel", ["nearest", "linear", "cubic", "lanczos", "area", "box", "hamming"]
+)
 @pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "i8"])
 def test_an_unchanged_size_copies_the_bits(dtype, kernel, backend):
     array = noise((40, 24), "u8").view(dtype)

@@ -109,7 +109,7 @@ def test_a_kernel_object_replaces_the_systems_coefficients():
 @pytest.mark.parametrize(
     ("like", "options", "message"),
     [
-        ("tensorflow", {}, "like must be one of 'torch', "),
+        ("paint", {}, "like must be one of 'torch', "),
         ("onednn", {"kernel": "cubic"}, "has no kernel='cubic'; it has 'nearest', 'linear'"),
         ("torch", {"kernel": Kernel(np.cos, 1)}, "has no kernel=Kernel"),
         ("pillow12", {"kernel": "mks2021"}, "has no kernel='mks2021'"),

@@ -1,16 +1,15 @@
-"""One record per ``like=``. To add a system, write its `Convention` and list it here."""
+"""One record per ``like=``."""
 
-from ._onnx import ONNX
-from ._opencv import OPENCV
+from . import _onnx, _opencv, _pillow, _runtimes, _torch
 from ._own import OWN
-from ._pillow import PILLOW, PILLOW12
 from ._record import Convention
-from ._runtimes import ACL, NNCASE, ONEDNN
-from ._torch import PADDLE, TORCH
 
+#: The records that bear their own name, in capitals. The others are variants for the drop-ins.
 CONVENTIONS = {
-    convention.name: convention
-    for convention in (TORCH, PADDLE, ONEDNN, ACL, NNCASE, PILLOW, PILLOW12, OPENCV, ONNX)
+    record.name: record
+    for module in (_torch, _runtimes, _pillow, _opencv, _onnx)
+    for name, record in vars(module).items()
+    if isinstance(record, Convention) and name == record.name.upper()
 }
 
 __all__ = ["CONVENTIONS", "OWN", "Convention"]

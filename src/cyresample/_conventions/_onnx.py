@@ -10,7 +10,7 @@ from .._kernel import Kernel
 from .._recipe import Stage
 from ._own import MAX_AXES
 from ._record import Convention, Method, Style
-from ._stages import Reals, counted, pick_below, single, weigh_at
+from ._stages import Reals, counted, pick_below, ratio, single, weigh_at
 
 #: For each ``nearest_mode``, a value whose floor is the input that a position picks.
 NEAREST_MODES: dict[str, Callable[[Reals], Reals]] = {
@@ -19,10 +19,6 @@ NEAREST_MODES: dict[str, Callable[[Reals], Reals]] = {
     "floor": lambda x: x,
     "ceil": np.ceil,
 }
-
-
-def ratio(axis: Axis) -> float:
-    return axis.factor or axis.length / axis.source
 
 
 def positions_on(grid: str, axis: Axis) -> Reals:

@@ -9,11 +9,11 @@ import numpy as np
 from .._geometry import Axis
 from .._kernel import KERNELS, Kernel
 from .._recipe import Stage, Taps
-from ._own import on_exact_grid
-from ._record import Convention, Method, Place, Style
+from ._record import Convention, Method, Place, Style, on_exact_grid
 from ._stages import (
     counted,
     pick_below,
+    ratio,
     running_sum,
     singles,
     stepped,
@@ -25,7 +25,7 @@ _SLIVER = 1e-3  # "area" leaves out a smaller part of a cell.
 
 
 def _step(axis: Axis) -> float:
-    return 1 / (axis.factor or axis.length / axis.source)
+    return 1 / ratio(axis)
 
 
 def _nearest(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
@@ -58,7 +58,7 @@ def _area(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
     if min(map(_step, axes)) < 1:  # If any axis grows, every axis takes two taps.
         outputs = counted(axis)
         inputs = np.floor(outputs * step)
-        beyond = singles(outputs + 1 - (inputs + 1) * (axis.factor or axis.length / axis.source))
+        beyond = singles(outputs + 1 - (inputs + 1) * ratio(axis))
         linear = style._replace(kernel=KERNELS["linear"])
         return weigh_at(axis, linear, inputs + np.maximum(beyond, 0) % 1)
     if style.dtype.itemsize == 1 or step.is_integer():  # No sliver, or none that shows.

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from .._geometry import Axis
 from .._kernel import Kernel
 from .._recipe import Stage, Taps
-from ._own import rounded_length
 from ._record import Convention, Method, Style, last_axis_first
-from ._stages import Reals, counted, pick_below, running_sum, single, weigh_at
+from ._stages import Reals, counted, pick_below, rounded_length, running_sum, single, weigh_at
 
 _Weights = NDArray[np.float64]
 

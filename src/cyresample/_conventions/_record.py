@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._geometry import Axis
+from .._geometry import Axis, lay_grid
 from .._kernel import KERNELS, Kernel
-from .._recipe import Stage, Stepwise
+from .._recipe import Sampling, Stage, Stepwise, quickly
 
 
 class Style(NamedTuple):
@@ -25,11 +25,22 @@ class Style(NamedTuple):
 Place = Callable[[Axis, Sequence[Axis], Style], Stage]
 
 
+def on_exact_grid(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
+    kernel, antialias, grid, border, _ = style
+    origin, step, unit = lay_grid(grid, axis)
+    if grid == "top_left" and kernel.function == "nearest":
+        origin -= unit / 2  # The cell that a corner lies in, not the nearest corner.
+    if step == 0 and kernel.function == "area":
+        kernel = KERNELS["linear"]  # Cells of no width have no overlap; this is its limit.
+    width = step if antialias and step > unit else unit
+    return quickly(Sampling, (axis[0], axis[1], kernel, border, origin, step, unit, width, None))
+
+
 class Method(NamedTuple):
     """One way in which a system resizes. The first of its grids and borders is the default."""
 
     name: str  #: What ``kernel=`` calls it.
-    place: Place
+    place: Place = on_exact_grid
     grids: tuple[str, ...] = ("centers",)
     borders: tuple[str, ...] = ("edge",)
     antialias: bool = False

@@ -1,4 +1,4 @@
-"""oneDNN, the Arm Compute Library and nncase: nearest and linear, with float32 coordinates."""
+"""The systems whose records are short. Most have float32 coordinates."""
 
 import math
 from collections.abc import Sequence

@@ -33,6 +33,11 @@ def counted(axis: Axis, first: float = 0.0) -> Reals:
     return np.arange(first, axis.length)
 
 
+def ratio(axis: Axis) -> float:
+    """Outputs per input."""
+    return axis.factor or axis.length / axis.source
+
+
 def step_of(axis: Axis, grid: str) -> float:
     """Inputs per output."""
     if grid == "corners":
@@ -70,6 +75,10 @@ def pick_below(axis: Axis, positions: Reals) -> Stage:
 
 def floored_length(span: float, scale: float) -> int:
     return math.floor(span * scale)
+
+
+def rounded_length(span: float, scale: float) -> int:
+    return max(round(span * scale), 1)
 
 
 def unless_same_shape(scale: float, axis: Axis, axes: Sequence[Axis], style: Style) -> float | None:

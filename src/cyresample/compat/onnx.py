@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._arguments import as_array, finite, is_number, one_of, real, whole
-from .._conventions._onnx import NEAREST_MODES, ONNX, positions_on, ratio, stage_at
-from .._conventions._stages import Reals, counted, single
+from .._conventions._onnx import NEAREST_MODES, ONNX, positions_on, stage_at
+from .._conventions._stages import Reals, counted, ratio, single
 from .._geometry import Axis
 from .._kernel import Kernel
 from .._memo import prepared

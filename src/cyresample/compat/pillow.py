@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from .._backends import backends
+from .._backends import choose
 from .._conventions._pillow import EARLY_PILLOW, PILLOW, PILLOW12
 from .._conventions._stages import single
 from .._extras import needing
@@ -34,7 +34,6 @@ _KERNELS: dict[int | None, str] = {None: "cubic"} | {
 }
 
 _PREMULTIPLIED = {"LA": "La", "RGBA": "RGBa"}
-_COMPILED = "scalar" in backends()
 
 
 def resize(
@@ -85,7 +84,7 @@ def resize(
         return _filtered(image, size, kernel, box, reducing_gap)
     if VERSION < (13,):
         reducing_gap = None  # It was ignored for these modes.
-    if reducing_gap is None and _COMPILED:
+    if reducing_gap is None and choose(None) != "reference":
         return _with_alpha(image, size, kernel, box)
     weighted = image.convert(_PREMULTIPLIED[mode])
     return _filtered(weighted, size, kernel, box, reducing_gap).convert(mode)

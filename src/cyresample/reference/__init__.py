@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from .._recipe import BFLOAT16, Recipe
 from . import _blend
-from ._weights import Reals, Table, blocks, compose, matrix, quantized, transposed
+from ._filters import Reals
+from ._weights import Table, blocks, compose, matrix, quantized, transposed
 
 __all__ = ["Reference", "matrix"]
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._recipe import Blend
-from ._weights import Reals
+from ._filters import Reals
 
 _KNEE = 0.04045
 

@@ -3,9 +3,10 @@
 kernel -> a window of weights per output -> border -> product of the stages
 """
 
+import dataclasses
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,9 @@ from numpy.typing import NDArray
 
 from .._kernel import Kernel
 from .._recipe import Sampling, Stage, Taps
+from . import _filters
+from ._filters import Reals
 
-Reals = NDArray[np.float64]
 _Indices = NDArray[np.int64]
 
 #: The input that stands for the "constant" border: each line gets `cval` as one last sample.
@@ -23,65 +25,10 @@ _CONSTANT = -1
 _BLOCK = 1 << 20
 
 
-# Kernels. Each is written so that its zeros at whole distances are exact.
-
-
-def _box(x: Reals) -> Reals:
-    return np.where((x > -0.5) & (x <= 0.5), 1.0, 0.0)
-
-
-def _linear(x: Reals) -> Reals:
-    return np.where(np.abs(x) < 1, 1 - np.abs(x), 0.0)
-
-
-def _cubic(x: Reals, b: float, c: float) -> Reals:
-    x = np.minimum(np.abs(x), 2)
-    inner = ((12 - 9 * b - 6 * c) * x**3 + (12 * b + 6 * c - 18) * x**2 + 6 - 2 * b) / 6
-    outer = (2 - x) ** 2 * (b * (2 - x) / 6 + c * (1 - x))
-    return np.where(x < 1, inner, outer)
-
-
-def _sinc(x: Reals) -> Reals:
-    return np.where(x == np.rint(x), x == 0, np.sinc(x))
-
-
-def _lanczos(x: Reals, lobes: float) -> Reals:
-    return _sinc(x) * _sinc(x / lobes)
-
-
-def _hamming(x: Reals, constant: float, cosine: float) -> Reals:
-    return _sinc(x) * (constant + cosine * np.cos(np.pi * x))
-
-
-def _bspline(x: Reals, degree: float) -> Reals:
-    if degree == 1:
-        return _linear(x)
-    radius = (degree + 1) / 2
-    left, right = _bspline(x + 0.5, degree - 1), _bspline(x - 0.5, degree - 1)
-    return ((radius + x) * left + (radius - x) * right) / degree
-
-
-_FUNCTIONS: dict[str, Callable[..., Reals]] = {
-    "box": _box,
-    "linear": _linear,
-    "cubic": _cubic,
-    "lanczos": _lanczos,
-    "hamming": _hamming,
-    "bspline": _bspline,
-}
-
-
 def _evaluate(kernel: Kernel, distances: Reals) -> Reals:
-    near = np.abs(distances) <= kernel.radius
-    weights = np.zeros(distances.shape)
     if isinstance(kernel.function, str):
-        weights[near] = _FUNCTIONS[kernel.function](distances[near], *kernel.parameters)
-    else:
-        values = np.asarray(kernel.function(distances[near]), np.float64)
-        if values.shape != (np.count_nonzero(near),):
-            raise ValueError(f"kernel {kernel!r} must return one weight per distance")
-        weights[near] = values
-    return weights
+        kernel = dataclasses.replace(kernel, function=getattr(_filters, kernel.function))
+    return kernel._weigh(distances)
 
 
 # One stage. Its weights come as two (outputs, taps) arrays: which inputs, and how much of each.
