@@ -17,8 +17,12 @@ templates_path = ["_templates"]
 # The pages are Markdown that a code host can show too, so they link to headings as it does.
 myst_heading_anchors = 3
 
+# Quoted names are values to be typed, so their quotes stay straight.
+smartquotes = False
+
 # The docstrings give the types. `name` is a link if that name is in the reference, or else code.
 autodoc_typehints = "none"
+autodoc_preserve_defaults = True
 default_role = "py:obj"
 numpydoc_show_class_members = False
 # Known sections in their order, and exactly the parameters of the signature. Methods may be brief.
@@ -33,6 +37,10 @@ sphinx_gallery_conf = {
     "image_srcset": ["2x"],
     "run_stale_examples": True,
     "download_all_examples": False,
+    "thumbnail_size": (600, 300),
+    "min_reported_time": float("inf"),
+    "notebook_extensions": set(),
+    "show_signature": False,
     "write_computation_times": False,
 }
 
@@ -43,4 +51,5 @@ html_css_files = ["manual.css"]
 html_sidebars = {"**": ["pages.html"]}
 html_show_copyright = False
 html_show_sourcelink = False
-html_theme_options = {"navbar_center": [], "secondary_sidebar_items": ["page-toc"]}
+# The pages are short and their tables are wide, so they have no list of headings beside them.
+html_theme_options = {"navbar_center": [], "secondary_sidebar_items": []}

@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import itertools
 import pkgutil
 import re
 import tomllib
@@ -12,9 +13,15 @@ import peers
 import pytest
 
 import cyresample
+from cyresample import _kernel
+from cyresample._conventions import _runtimes
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def code(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
 def docstrings():
@@ -27,10 +34,10 @@ def docstrings():
 
 def pages():
     for page in PAGES:
-        blocks = re.findall(r"^```pycon\n(.*?)^```", page.read_text(), re.M | re.S)
-        text = "\n".join(blocks)
-        if "import torch" not in text or peers.wanted("torch"):
-            yield doctest.DocTestParser().get_doctest(text, {}, page.name, page.name, 0)
+        blocks = code(page, "pycon")
+        if not peers.wanted("torch"):
+            blocks = itertools.takewhile(lambda block: "import torch" not in block, blocks)
+        yield doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page.name, page.name, 0)
 
 
 @pytest.mark.parametrize(
@@ -38,6 +45,15 @@ def pages():
 )
 def test_examples(text):
     assert doctest.DocTestRunner().run(text).failed == 0
+
+
+def test_the_examples_of_extending_work_where_they_are_to_go(backend):
+    scope = vars(_kernel) | vars(_runtimes)
+    exec("".join(code(ROOT / "docs/extending.md", "python")), scope)
+    options = {"size": 2, "backend": backend}
+    assert cyresample.resample([0, 4, 8, 12], like=scope["SYSTEM"], **options).tolist() == [2, 10]
+    smoothed = cyresample.resample([0, 100], kernel=scope["KERNELS"]["gaussian"], **options)
+    assert smoothed.tolist() == [12, 88]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

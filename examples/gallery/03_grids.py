@@ -15,14 +15,14 @@ from cyresample import Plan
 GRIDS = ["centers", "corners", "top_left"]
 INPUTS, OUTPUTS = 8, 3
 
-figure, panel = plt.subplots(figsize=(8, 2.8), layout="constrained")
+figure, panel = plt.subplots(figsize=(8, 3.2), layout="constrained")
 panel.vlines(np.arange(INPUTS + 1) - 0.5, -0.5, 3.5, color="lightgray")
 panel.plot(range(INPUTS), [0] * INPUTS, "o", color="gray")
 for row, grid in enumerate(GRIDS, start=1):
     positions = Plan((INPUTS,), float, OUTPUTS, grid=grid).to_input(np.arange(OUTPUTS))
     panel.plot(positions, [row] * OUTPUTS, "o", markersize=10)
     for position in positions:
-        panel.text(position, row - 0.2, f"{position:.2f}", ha="center")
+        panel.text(position, row - 0.28, f"{position:.2f}", ha="center", backgroundcolor="white")
 panel.set_yticks(range(4), ["input", *GRIDS])
 panel.set(xlabel="position in the input; the lines are the edges of its cells", ylim=(3.5, -0.5))
 plt.show()

@@ -19,7 +19,7 @@ CHOICES = {
     "linear, antialias=False": {"antialias": False},
 }
 
-figure, grid = plt.subplots(2, 2, figsize=(9, 3.8), sharex=True, sharey=True, layout="constrained")
+figure, grid = plt.subplots(2, 2, figsize=(9, 3.3), sharex=True, sharey=True, layout="constrained")
 for panel, (title, options) in zip(grid.flat, CHOICES.items(), strict=True):
     weights = Plan((40,), float, 12, **options).matrix(0)
     shown = panel.imshow(weights, cmap="RdBu", norm=SymLogNorm(0.05, vmin=-1, vmax=1))

@@ -3,8 +3,9 @@ How far is an 8-bit result from the exact one?
 ==============================================
 
 Three libraries shrink a photograph with the same cubic filter, and PyTorch in float64 is the judge.
-Rounding alone costs up to half a level. Pillow and PyTorch also round and clamp between their two
-passes, which cuts off the overshoot at sharp edges. cyresample rounds to 8 bits once.
+Rounding alone costs up to half a level, shown in blue. Pillow and PyTorch also round and clamp
+between their two passes, which cuts off the overshoot at sharp edges. cyresample rounds to 8 bits
+once.
 """
 
 import matplotlib.pyplot as plt
@@ -32,11 +33,13 @@ results = {
     "PyTorch": with_pytorch(photo),
 }
 
-figure, panels = plt.subplots(1, 3, figsize=(9, 3.3), layout="constrained")
+edges = np.arange(0, 3.6, 0.1)
+figure, panels = plt.subplots(1, 3, figsize=(9, 3.2), sharey=True, layout="constrained")
 for panel, (name, result) in zip(panels, results.items(), strict=True):
-    errors = np.abs(result - exact)
-    shown = panel.imshow(errors.max(axis=-1), cmap="magma", vmin=0.4, vmax=1)
-    panel.set(title=name, xticks=[], yticks=[])
-    panel.set_xlabel(f"worst {errors.max():.2f}; {np.mean(errors > 0.5):.1%} misrounded")
-figure.colorbar(shown, ax=panels, label="error in levels", extend="both", shrink=0.8)
+    errors = np.abs(result - exact).ravel()
+    panel.hist([errors[errors < 0.5], errors[errors >= 0.5]], edges, stacked=True, log=True)
+    panel.set(title=name, xlabel="error in levels")
+    summary = f"worst: {errors.max():.2f}\nmisrounded: {np.mean(errors > 0.5):.1%}"
+    panel.text(0.96, 0.95, summary, ha="right", va="top", transform=panel.transAxes)
+panels[0].set_ylabel("samples")
 plt.show()
