@@ -11,6 +11,7 @@ void *arena_take(Arena *arena, int64_t count, size_t item_bytes) {
     if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > PTRDIFF_MAX / 2)
         return NULL;
     const size_t mask = (bytes >= LINE ? LINE : 16) - 1;
+    bytes += FENCE_BYTES;
     if (bytes + mask > arena->left) {
         const size_t spare = (size_t)clamp_int(arena->bytes / 4, SMALLEST_CHUNK, LARGEST_SPARE);
         const size_t room = (bytes > spare ? bytes : spare) + mask;
@@ -24,6 +25,7 @@ void *arena_take(Arena *arena, int64_t count, size_t item_bytes) {
     char *piece = arena->next + padding;
     arena->next = piece + bytes;
     arena->left -= padding + bytes;
+    raise_fence(arena->next - FENCE_BYTES);
     return piece;
 }
 

@@ -4,6 +4,16 @@
 
 #include "base.h"
 
+/* AddressSanitizer sees an overrun only at the end of a block, or at a fence within one. */
+#ifdef CR_EXACT_SCRATCH
+#include <sanitizer/asan_interface.h>
+enum { FENCE_BYTES = 64 };
+INLINE void raise_fence(const char *place) { ASAN_POISON_MEMORY_REGION(place, FENCE_BYTES); }
+#else
+enum { FENCE_BYTES = 0 };
+INLINE void raise_fence(const char *place) { (void)place; }
+#endif
+
 typedef struct {
     struct Chunk *chunks;
     char *next;

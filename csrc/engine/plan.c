@@ -80,7 +80,9 @@ static cr_status equip(cr_plan *plan, Arena *temporary, Pass *pass, const Settin
     pass->strategy = choice.strategy;
     pass->signature = s;
     pass->channels = (int64_t)setting->channels;
-    pass->grain = tier->group, pass->band = 1, pass->over_read = tier->vector_bytes;
+    pass->grain = tier->group, pass->band = 1;
+    /* Two vectors of words make one of bytes. */
+    pass->over_read = tier->vector_bytes * (is_fixed(s.arithmetic) ? type_bytes(s.from) : 1);
     bound_reads(pass, setting->draft);
     plan->cycles += choice.cycles;
 

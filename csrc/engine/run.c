@@ -219,6 +219,16 @@ static void whole_output(const cr_plan *plan, Span *region) {
         region[a] = (Span){0, plan->axes[a].out_length};
 }
 
+/* One follows each buffer, and the output's comes first. */
+static void raise_fences(const cr_plan *plan, const char *scratch) {
+    if (!FENCE_BYTES || !plan->pass_count)
+        return;
+    for (int p = 0; p < plan->pass_count; p++)
+        raise_fence(scratch + plan->passes[p].input.offset - FENCE_BYTES);
+    raise_fence(scratch + plan->columns_offset - FENCE_BYTES);
+    raise_fence(scratch + plan->scratch_bytes - FENCE_BYTES);
+}
+
 static void work(void *context, int index) {
     Run *run = context;
     const cr_plan *plan = run->plan;
@@ -226,6 +236,7 @@ static void work(void *context, int index) {
                           : run->callers_scratch;
     if (!scratch)
         return; /* The others will do its share. */
+    raise_fences(plan, scratch);
     Worker worker = {run,
                      scratch,
                      memset(scratch + plan->scratch_bytes, 0, held_bytes(plan)),

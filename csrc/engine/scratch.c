@@ -1,15 +1,11 @@
 #include <stdatomic.h>
 
+#include "../arena.h"
 #include "os.h"
 #include "system.h"
 
-enum { LINE = 64, LARGEST_KEPT = 4 << 20 };
-
-#ifdef CR_EXACT_SCRATCH /* A memory checker sees overruns only in a block of the right size. */
-enum { EXACT = true };
-#else
-enum { EXACT = false };
-#endif
+/* A block with fences is not kept: they would stand in the wrong places for the next call. */
+enum { LINE = 64, LARGEST_KEPT = FENCE_BYTES ? 0 : 4 << 20 };
 
 typedef struct {
     size_t bytes;
@@ -22,7 +18,7 @@ _Thread_local int scratch_home;
 
 char *scratch_borrow(int index, size_t bytes) {
     Block *block = atomic_exchange(&kept[scratch_home + index], NULL);
-    if (block && (EXACT ? block->bytes == bytes : block->bytes >= bytes))
+    if (block && block->bytes >= bytes)
         return block->memory;
     aligned_delete(block);
     if (!(block = aligned_new(LINE, sizeof(Block) + bytes)))

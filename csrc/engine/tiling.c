@@ -114,7 +114,7 @@ static cr_status reserve(cr_plan *plan, double bytes, size_t *offset) {
     if (!(bytes + (double)plan->scratch_bytes < (double)(PTRDIFF_MAX / 2)))
         return CR_NO_MEMORY;
     *offset = plan->scratch_bytes;
-    plan->scratch_bytes += round_up((int64_t)bytes, LINE);
+    plan->scratch_bytes += round_up((int64_t)bytes, LINE) + FENCE_BYTES;
     return CR_OK;
 }
 

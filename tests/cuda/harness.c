@@ -91,7 +91,7 @@ static const char *run(const Case *c, cr_cuda_call *call, const Guarded *input, 
     return error ? cr_cuda_error_name(error) : NULL;
 }
 
-static bool check_case(uint64_t seed, int *checked) {
+static bool check_on_cuda(uint64_t seed, int *checked) {
     uint64_t state = seed;
     Case c;
     draw_case(&c, &state);
@@ -139,7 +139,7 @@ int main(int argc, char **argv) {
     emulation.skipped_barrier = argc > 3 ? atoi(argv[3]) : 0;
     int checked = 0, failures = 0;
     for (long i = 0; i < atol(argv[1]) && failures < 5; i++)
-        failures += !check_case(strtoull(argv[2], NULL, 10) + i, &checked);
+        failures += !check_on_cuda(strtoull(argv[2], NULL, 10) + i, &checked);
     emulated_stop();
     const int *launches = emulation.launches;
     printf("checked %d\nwithout barriers %d\ndown first %d\nalong first %d\nextremes %d\n", checked,

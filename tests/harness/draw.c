@@ -1,7 +1,7 @@
 /* Random recipes. Shapes lean towards those of images, where the most kernels apply. */
 #include "harness.h"
 
-enum { MAX_ITEMS = 120000, MAX_MATRIX = 1000000 };
+struct Script script;
 
 static const struct {
     const char *name;
@@ -20,17 +20,11 @@ static bool parabola(double *values, int64_t count, const void *context) {
     return true;
 }
 
-static void *take(Case *c, size_t bytes) { return c->owned[c->owned_count++] = malloc(bytes); }
+void *take(Case *c, size_t bytes) { return c->owned[c->owned_count++] = malloc(bytes); }
 
 void free_case(Case *c) {
     while (c->owned_count)
         free(c->owned[--c->owned_count]);
-}
-
-/* From 1 to `highest`, with each octave as likely as the next. */
-static int64_t any_scale(uint64_t *state, int64_t highest) {
-    const int64_t octave = (int64_t)1 << between(state, 0, ilogb((double)highest));
-    return between(state, octave, 2 * octave - 1 < highest ? 2 * octave - 1 : highest);
 }
 
 cr_stage centred_stage(int64_t source, int64_t length, const char *kernel, double radius) {
@@ -47,6 +41,8 @@ cr_stage centred_stage(int64_t source, int64_t length, const char *kernel, doubl
 }
 
 static cr_stage draw_sampling(Case *c, int64_t source, int64_t length, uint64_t *state) {
+    if (c->kind == HALVING)
+        return centred_stage(source, length, "area", 1);
     const int k = c->copies ? 0 : (int)between(state, 0, COUNT(KERNELS) - 1);
     cr_stage stage = centred_stage(source, length, KERNELS[k].name, KERNELS[k].radius);
     memcpy(stage.parameters, KERNELS[k].parameters, sizeof stage.parameters);
@@ -62,6 +58,8 @@ static cr_stage draw_sampling(Case *c, int64_t source, int64_t length, uint64_t 
             positions[o] = (double)between(state, 0, (source - 1) * 2 * length);
         stage.positions = positions;
     }
+    if (c->kind == EXTREME)
+        distort_sampling(&stage, state);
     return stage;
 }
 
@@ -93,10 +91,11 @@ static void draw_stages(Case *c, int a, uint64_t *state) {
     const int64_t source = (back ? c->out_shape : c->shape)[a];
     const int64_t length = (back ? c->shape : c->out_shape)[a];
     /* Products lose their negligible tails, and with them the reach of a NaN. */
-    const int count = !c->copies && !c->has_nans && one_in(state, 8) ? 2 : 1;
+    const bool single = c->copies || c->kind == HALVING;
+    const int count = !single && !c->has_nans && one_in(state, 8) ? 2 : 1;
     const cr_border border = one_in(state, 2) ? CR_RENORMALIZE : between(state, 0, CR_WRAP);
     for (int i = 0; i < count; i++) {
-        const bool last = i == count - 1, taps = !last || (!c->copies && one_in(state, 10));
+        const bool last = i == count - 1, taps = !last || (!single && one_in(state, 10));
         c->stages[a][i] =
             (taps ? draw_taps : draw_sampling)(c, source, last ? length : source, state);
         c->stages[a][i].border = border;
@@ -149,11 +148,13 @@ static unsigned draw_shapes(Case *c, uint64_t *state) {
 static void draw_types(Case *c, uint64_t *state) {
     static const cr_type usual[] = {CR_U8, CR_U8, CR_U8, CR_I8, CR_F32};
     cr_recipe *r = &c->recipe;
-    c->copies = one_in(state, 8);
+    const bool converts = c->kind != VOTE && c->kind != HALVING;
+    c->copies = c->kind <= EXTREME && one_in(state, 8);
     r->type = c->copies          ? between(state, 0, CR_BYTES)
+              : !converts        ? between(state, CR_U8, c->kind == VOTE ? CR_I64 : CR_I16)
               : one_in(state, 2) ? usual[between(state, 0, COUNT(usual) - 1)]
                                  : between(state, 0, CR_F64);
-    r->out_type = c->copies || !one_in(state, 3) ? r->type : between(state, 0, CR_F64);
+    r->out_type = c->copies || !converts || !one_in(state, 3) ? r->type : between(state, 0, CR_F64);
     r->item_bytes = r->type == CR_BYTES ? any_scale(state, 40) : 0;
     c->item_bytes = r->item_bytes + TYPES[r->type].bytes;
     c->out_item_bytes = r->item_bytes + TYPES[r->out_type].bytes;
@@ -206,27 +207,40 @@ static void draw_options(Case *c, uint64_t *state) {
     }
 }
 
-void draw_case(Case *c, uint64_t *state) {
+void draw_kind(Case *c, Kind kind, uint64_t *state) {
     *c = (Case){
+        .kind = kind,
         .recipe = {.axes = c->axes, .gain = 1, .floor = -INFINITY},
         .low = -INFINITY,
         .high = INFINITY,
     };
     draw_types(c, state);
-    const unsigned resized = draw_shapes(c, state);
-    if (!c->copies)
+    const bool halves = kind == HALVING || (kind == VOTE && one_in(state, 2));
+    const bool extreme = kind == EXTREME || (kind != USUAL && one_in(state, 4));
+    const unsigned resized = (halves    ? draw_halved_shapes
+                              : extreme ? draw_extreme_shapes
+                                        : draw_shapes)(c, state);
+    if (kind == VOTE) {
+        draw_vote(c, state);
+        return;
+    }
+    if (!c->copies && kind != HALVING && (kind != BLEND || one_in(state, 2)))
         draw_options(c, state);
     const int rank = c->recipe.rank, first = (int)between(state, 0, rank - 1);
     const bool falling = one_in(state, 2);
     for (int a = 0; a < rank; a++) {
         const int turn = (first + (falling ? rank - a : a)) % rank;
-        c->axes[a] = (cr_axis){c->shape[a], 0, c->stages[a], turn};
+        c->axes[a] = (cr_axis){.length = c->shape[a], .stages = c->stages[a], .turn = turn};
         if (resized >> a & 1)
             draw_stages(c, a, state);
     }
     c->input = take(c, c->items * c->item_bytes);
     draw_samples(c, state);
+    if (kind == BLEND)
+        draw_blend(c, state);
 }
+
+void draw_case(Case *c, uint64_t *state) { draw_kind(c, USUAL, state); }
 
 void print_case(const Case *c) {
     const cr_recipe *r = &c->recipe;
@@ -235,6 +249,8 @@ void print_case(const Case *c) {
            r->floor, r->bits);
     printf("  stepwise %d, ordered %d, transposed %d, NaNs %d, clamp %g to %g\n", r->stepwise,
            r->ordered, r->transposed, c->has_nans, c->low, c->high);
+    printf("  kind %d, alpha %d, white %g, missing %d, masked %d\n", c->kind, r->alpha, r->white,
+           r->missing, !!c->mask);
     for (int a = 0; a < r->rank; a++) {
         printf("  axis %d: %lld to %lld", a, (long long)c->shape[a], (long long)c->out_shape[a]);
         for (const cr_stage *s = c->stages[a]; s < c->stages[a] + c->axes[a].stage_count; s++)

@@ -41,7 +41,7 @@ static double clamped(double value, double low, double high) {
 
 Expected expected_result(const Case *c) {
     const cr_recipe *r = &c->recipe;
-    if (r->type == CR_BYTES)
+    if (r->type == CR_BYTES || c->kind == BLEND || c->kind == VOTE)
         return (Expected){NULL, 0};
     Expected e = {malloc(c->items * sizeof(double)), TYPES[r->type].highest};
     for (int64_t i = 0; i < c->items; i++)
@@ -88,10 +88,11 @@ int64_t first_wrong(const Case *c, const Expected *expected, const char *scalar,
                     const char *actual) {
     const cr_type type = c->recipe.out_type;
     const size_t bytes = c->out_item_bytes;
+    const bool same_bits = c->copies || bytes == 1 || c->kind == HALVING || c->kind == VOTE;
     for (int64_t i = 0; i < c->out_items; i++, scalar += bytes, actual += bytes) {
-        if ((c->copies || bytes == 1) && memcmp(scalar, actual, bytes))
+        if (same_bits && memcmp(scalar, actual, bytes))
             return i;
-        if (type == CR_BYTES)
+        if (!expected->values)
             continue;
         const double value = load_sample(type, actual, 0);
         /* Rounding after each pass can send a tie either way, and later passes add that up. */
@@ -101,4 +102,17 @@ int64_t first_wrong(const Case *c, const Expected *expected, const char *scalar,
             return i;
     }
     return -1;
+}
+
+bool same_result(const Case *c, const char *first, const char *second) {
+    const cr_type type = c->recipe.out_type;
+    const size_t bytes = c->out_item_bytes;
+    if (!memcmp(first, second, c->out_items * (bytes + !!c->mask)))
+        return true;
+    for (int64_t i = 0; i < c->out_items; i++, first += bytes, second += bytes)
+        if (memcmp(first, second, bytes) &&
+            !(TYPES[type].spacing && isnan(load_sample(type, first, 0)) &&
+              isnan(load_sample(type, second, 0))))
+            return false;
+    return !c->mask || !memcmp(first, second, c->out_items);
 }

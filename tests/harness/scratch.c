@@ -1,32 +1,8 @@
 /* A run's memory does not grow with its arrays. The arrays here have strides of 0, so they can be
  * far larger than memory, and each run is interrupted as soon as it allows. */
-#include <stdatomic.h>
-
 #include "harness.h"
 
 enum { PROMISED_BYTES = 32 << 20 };
-
-static atomic_size_t allocated;
-
-/* The linker sends the engine's calls here. */
-void *__real_malloc(size_t bytes);
-void *__real_calloc(size_t count, size_t bytes);
-void *__real_aligned_alloc(size_t alignment, size_t bytes);
-
-void *__wrap_malloc(size_t bytes) {
-    allocated += bytes;
-    return __real_malloc(bytes);
-}
-
-void *__wrap_calloc(size_t count, size_t bytes) {
-    allocated += count * bytes;
-    return __real_calloc(count, bytes);
-}
-
-void *__wrap_aligned_alloc(size_t alignment, size_t bytes) {
-    allocated += bytes;
-    return __real_aligned_alloc(alignment, bytes);
-}
 
 static bool at_once(void) { return true; }
 
@@ -50,7 +26,7 @@ bool scratch_is_bounded(const cr_tier *tier) {
         for (int a = 0; a < 3; a++) {
             const int64_t n = JOBS[j].shape[a], m = JOBS[j].out_shape[a];
             stages[a] = centred_stage(n, m, "linear", 1);
-            axes[a] = (cr_axis){n, n != m, &stages[a], 0};
+            axes[a] = (cr_axis){.length = n, .stage_count = n != m, .stages = &stages[a]};
         }
         const cr_type type = JOBS[j].type;
         const cr_recipe recipe = {
@@ -68,12 +44,13 @@ bool scratch_is_bounded(const cr_tier *tier) {
 
         cr_plan *plan;
         cr_status status = cr_plan_create(&recipe, tier, &plan);
-        allocated = 0;
+        bytes_allocated();
         if (status == CR_OK)
             status = cr_plan_run(plan, &call);
+        const size_t allocated = bytes_allocated();
         if (status != CR_INTERRUPTED || allocated > PROMISED_BYTES) {
             printf("FAILED: huge job %d on %s: status %d, %zu bytes of scratch\n", j,
-                   cr_tier_name(tier), status, (size_t)allocated);
+                   cr_tier_name(tier), status, allocated);
             bounded = false;
         }
         cr_plan_destroy(plan);

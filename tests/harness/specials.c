@@ -1,95 +1,109 @@
-/* Kernels that random recipes seldom or never reach: halvings, blends and votes. Their results are
- * integers, and every tier must give scalar's. The Python tests check the values themselves. */
+/* What usual cases seldom or never reach: extremes, halvings, blends and votes. The Python tests
+ * check the values of the last two; here they are compared with scalar's. */
 #include "harness.h"
 
-enum { RANK = 4 };
+static int64_t at_most(int64_t a, int64_t b) { return a < b ? a : b; }
 
-typedef enum { HALVING, BLEND, VOTE } Kind;
-
-typedef struct {
-    Kind kind;
-    int64_t shape[RANK], out_shape[RANK];
-    cr_stage stages[RANK];
-    cr_axis axes[RANK];
-    cr_vote_axis vote_axes[RANK];
-    cr_recipe recipe;
-} Special;
-
-static void draw_special(Special *s, uint64_t *state) {
-    *s = (Special){.kind = (Kind)between(state, HALVING, VOTE)};
-    const bool halves = s->kind == HALVING || (s->kind == VOTE && one_in(state, 2));
-    const cr_type widest = s->kind == VOTE ? CR_I64 : s->kind == HALVING ? CR_I16 : CR_U8;
-    const cr_type type = (cr_type)between(state, CR_U8, widest);
-    for (int a = 0; a < RANK; a++) {
-        const int64_t most = a == RANK - 2 ? 150 : 4;
-        const bool resized = a < RANK - 1 && (a == RANK - 2 || !one_in(state, 3));
-        const int64_t length = s->out_shape[a] = between(state, 1, most);
-        s->shape[a] = !resized ? length : halves ? 2 * length : between(state, 1, most);
-        s->stages[a] = centred_stage(s->shape[a], length, halves ? "area" : "linear", 1);
-        s->axes[a] = (cr_axis){s->shape[a], resized, &s->stages[a], 0};
-        s->vote_axes[a] = (cr_vote_axis){s->shape[a], length, 0, length};
+/* Any rank, and any axis may take up all the items of either array. */
+unsigned draw_extreme_shapes(Case *c, uint64_t *state) {
+    const int rank = c->recipe.rank = (int)any_scale(state, MAX_AXES);
+    const int first = (int)between(state, 0, rank - 1);
+    unsigned resized = 0;
+    c->items = c->out_items = 1;
+    for (int i = 0; i < rank; i++) {
+        const int a = (first + i) % rank;
+        const int64_t most = rank > 3 && !one_in(state, 4) ? 7 : MAX_ITEMS;
+        const int64_t room = at_most(MAX_ITEMS / c->out_items, most);
+        const int64_t length = any_scale(state, at_most(MAX_ITEMS / c->items, most));
+        const bool kept = length <= room && one_in(state, 4);
+        c->shape[a] = length;
+        c->out_shape[a] = kept ? length : any_scale(state, at_most(room, MAX_MATRIX / length));
+        c->items *= length, c->out_items *= c->out_shape[a];
+        resized |= (unsigned)!kept << a;
     }
-    s->recipe = (cr_recipe){.rank = RANK,
-                            .axes = s->axes,
-                            .type = type,
-                            .out_type = type,
-                            .gain = 1,
-                            .floor = -INFINITY};
-    if (s->kind == BLEND) {
-        s->recipe.white = one_in(state, 2) ? 255 : 0;
-        s->recipe.alpha = s->shape[RANK - 1] > 1 && one_in(state, 2);
-        s->recipe.missing = !s->recipe.alpha && one_in(state, 2) ? CR_OMIT_SIGNED : CR_PROPAGATE;
-    }
+    return resized;
 }
 
-static size_t bytes_of(const int64_t *shape, size_t bytes) {
-    for (int a = 0; a < RANK; a++)
-        bytes *= (size_t)shape[a];
-    return bytes;
+unsigned draw_halved_shapes(Case *c, uint64_t *state) {
+    const int rank = c->recipe.rank = 4;
+    unsigned resized = 0;
+    c->items = c->out_items = 1;
+    for (int a = 0; a < rank; a++) {
+        const bool halved = a < rank - 1 && (a == rank - 2 || !one_in(state, 3));
+        c->out_shape[a] = between(state, 1, a == rank - 2 ? 150 : 4);
+        c->shape[a] = c->out_shape[a] << halved;
+        c->items *= c->shape[a], c->out_items *= c->out_shape[a];
+        resized |= (unsigned)halved << a;
+    }
+    return resized;
 }
 
-static bool run_special(const Special *s, const cr_tier *tier, const char *input, char *result,
-                        uint64_t *state) {
-    const size_t item = (size_t)TYPES[s->recipe.type].bytes;
-    const Placement placement = one_in(state, 2) ? AT_START : AT_END;
-    const Guarded from = guarded_array(RANK, s->shape, item, true, placement, state);
-    const Guarded to = guarded_array(RANK, s->out_shape, item, true, placement, state);
-    fill_and_protect(&from, input);
-    const cr_call call = {.input = {from.data, from.strides, from.swapped},
-                          .output = {to.data, to.strides, to.swapped},
-                          .threads = (int)between(state, 1, 2),
-                          .low = -INFINITY,
-                          .high = INFINITY};
+static bool is_named(const cr_stage *stage, const char *name) {
+    return stage->kernel && !strcmp(stage->kernel, name);
+}
+
+void distort_sampling(cr_stage *stage, uint64_t *state) {
+    if (one_in(state, 3)) { /* any box, down to a sliver */
+        const double cells = (double)stage->source / (double)any_scale(state, 1 << 20);
+        const double start = ((double)stage->source - cells) * (double)between(state, 0, 255) / 255;
+        stage->step = 2 * cells;
+        stage->origin = (2 * start - 1) * (double)stage->length + cells;
+        stage->width = fmax(stage->step, stage->unit);
+    }
+    const double taps = 2 * stage->radius * stage->width / stage->unit;
+    const int64_t room = (int64_t)fmax(MAX_MATRIX / (taps * (double)stage->length), 1);
+    if (is_named(stage, "lanczos") && one_in(state, 2))
+        stage->radius = stage->parameters[0] = 3 * (double)any_scale(state, at_most(room, 30));
+    else if (is_named(stage, "cubic") && one_in(state, 2)) /* so sharp that fixed point gives way */
+        stage->parameters[1] = (double)any_scale(state, 400) / 8;
+    else if (one_in(state, 4)) /* wider than the array, perhaps many times */
+        stage->width *= (double)any_scale(state, at_most(room, 300));
+}
+
+/* The options that `resample` lets a blend have. */
+void draw_blend(Case *c, uint64_t *state) {
+    cr_recipe *r = &c->recipe;
+    const int last = r->rank - 1;
+    const bool scales = r->gains || r->gain != 1 || r->offset != 0;
+    if (r->transposed || r->stepwise)
+        return;
+    r->floor = -INFINITY;
+    if (!scales && !c->axes[last].stage_count && c->shape[last] > 1 && c->shape[last] <= 64)
+        r->alpha = !one_in(state, 4);
+    if (!scales && !(TYPES[r->type].integer && TYPES[r->type].lowest) && one_in(state, 2))
+        r->white = TYPES[r->type].highest;
+    if (!r->alpha && (!r->white || one_in(state, 3)))
+        r->missing = (cr_missing)between(state, CR_OMIT_SIGNED, CR_OMIT_ABSOLUTE);
+
     cr_plan *plan = NULL;
-    cr_status status = s->kind == VOTE ? cr_vote(tier, s->recipe.type, RANK, s->vote_axes, &call)
-                                       : cr_plan_create(&s->recipe, tier, &plan);
-    if (plan)
-        status = cr_plan_run(plan, &call);
+    if (r->missing && one_in(state, 2) && cr_plan_create(r, cr_tier_at(0), &plan) == CR_OK &&
+        cr_plan_summary(plan).blends) {
+        c->mask = take(c, c->items);
+        for (int64_t i = 0; i < c->items; i++)
+            c->mask[i] = next_bits(state) % 3 == 0;
+    }
     cr_plan_destroy(plan);
-    const bool sound = drain(&to, result) && status == CR_OK;
-    free_guarded(&from), free_guarded(&to);
-    return sound;
 }
 
-bool special_case_agrees(uint64_t seed, int tiers) {
-    uint64_t state = ~seed;
-    Special s;
-    draw_special(&s, &state);
-    const size_t item = (size_t)TYPES[s.recipe.type].bytes;
-    const size_t bytes = bytes_of(s.shape, item), out_bytes = bytes_of(s.out_shape, item);
-    char *input = malloc(bytes), *scalar = malloc(out_bytes), *result = malloc(out_bytes);
-    /* A vote needs ids that repeat. */
-    const uint64_t ids[3] = {next_bits(&state), one_in(&state, 2) ? next_bits(&state) : 1, 0};
-    for (size_t i = 0; i < bytes; i += item) {
-        const uint64_t bits = next_bits(&state);
-        memcpy(input + i, s.kind == VOTE ? &ids[bits % 3] : &bits, item);
+/* Windows of the result, and runs of ids from a few that repeat to all different. */
+void draw_vote(Case *c, uint64_t *state) {
+    c->items = c->out_items = 1;
+    for (int a = 0; a < c->recipe.rank; a++) {
+        const int64_t n = c->shape[a], m = c->out_shape[a];
+        const bool whole = !one_in(state, 4);
+        const int64_t start = whole ? 0 : between(state, 0, m - 1);
+        const int64_t stop = whole ? m : between(state, start + 1, m);
+        c->vote_axes[a] = (cr_vote_axis){n, m, start, stop - start};
+        c->items *= c->shape[a] = (stop * n + m - 1) / m - start * n / m;
+        c->out_items *= c->out_shape[a] = stop - start;
     }
-    bool agrees = run_special(&s, cr_tier_at(tiers - 1), input, scalar, &state);
-    for (int t = 0; agrees && t < tiers; t++)
-        agrees = run_special(&s, cr_tier_at(t), input, result, &state) &&
-                 !memcmp(result, scalar, out_bytes);
-    if (!agrees)
-        printf("FAILED: seed %llu, special case of kind %d\n", (unsigned long long)seed, s.kind);
-    free(input), free(scalar), free(result);
-    return agrees;
+    const uint64_t ids = (uint64_t)any_scale(state, one_in(state, 2) ? 4 : MAX_ITEMS);
+    const uint64_t run = (uint64_t)any_scale(state, 64);
+    const uint64_t spacing = one_in(state, 2) ? next_bits(state) : 1;
+    c->input = take(c, c->items * c->item_bytes);
+    uint64_t id = 0;
+    for (int64_t i = 0; i < c->items; i++) {
+        id = next_bits(state) % run ? id : next_bits(state) % ids * spacing;
+        memcpy(c->input + i * c->item_bytes, &id, c->item_bytes);
+    }
 }
