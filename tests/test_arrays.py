@@ -52,6 +52,22 @@ def test_layout_changes_no_value(dtype, layout, backend):
         np.testing.assert_array_equal(out, expected)
 
 
+@pytest.mark.parametrize("channels", [1, 2, 3, 4, 7, 70])
+@pytest.mark.parametrize("dtype", ["u1", ">u2", "f4", "f8"])
+def test_any_order_of_the_axes_in_memory_changes_no_value(dtype, channels, backend):
+    array = noise((600 if channels < 5 else 45, 75, channels), dtype.lstrip(">")).astype(dtype)
+    views = [np.rot90(np.rot90(array, turns).copy(), -turns) for turns in (1, 3)]
+    views += [np.asfortranarray(array), LAYOUTS["planar"](array)]
+    for options in [
+        {"size": (130, 31), "border": "wrap"},
+        {"size": (700, 90), "box": [(3, 40), (1, 70)]},
+        {"size": (777, 50), "kernel": "nearest"},
+    ]:
+        expected = resample(array, **options, backend=backend)
+        for view in views:
+            np.testing.assert_array_equal(resample(view, **options, backend=backend), expected)
+
+
 @pytest.mark.parametrize("shape", [(1, 70, 3), (37, 1, 3), (37, 70, 1), (1, 1, 1)])
 @pytest.mark.parametrize("dtype", ["u1", "f4"])
 def test_read_only_arrays_with_strides_of_0(dtype, shape, backend):

@@ -1,7 +1,7 @@
 /* From a recipe's axes to the plan's: what is only addressing, and what needs a pass. */
 #include "plan.h"
 
-enum { SMALL_PIXEL_BYTES = 8 };
+enum { SMALL_PIXEL_BYTES = 8, LONG_RUN = 16 };
 
 static bool only_picks(const Table *table) {
     for (const Row *row = table->rows; row < table->rows + table->length; row++)
@@ -11,7 +11,7 @@ static bool only_picks(const Table *table) {
 }
 
 /* Takes positions that may lie outside the input, by whole periods. */
-static void set_map(Axis *axis, int64_t *map, int64_t extent) {
+static cr_status set_map(cr_plan *plan, Axis *axis, int64_t *map, int64_t extent) {
     int64_t jumps = 0;
     for (int64_t i = 0; i < extent; i++) {
         if (map[i] < 0 || map[i] >= axis->in_length)
@@ -21,7 +21,15 @@ static void set_map(Axis *axis, int64_t *map, int64_t extent) {
     axis->extent = extent;
     axis->offset = jumps ? 0 : map[0];
     axis->map = jumps ? map : NULL;
-    axis->in_runs = jumps * 16 < extent;
+    axis->run_ends = NULL;
+    if (!jumps || jumps * LONG_RUN >= extent)
+        return CR_OK;
+    int64_t *ends;
+    TAKE(&plan->arena, ends, extent);
+    for (int64_t i = extent - 1; i >= 0; i--)
+        ends[i] = i + 1 < extent && map[i + 1] == map[i] + 1 ? ends[i + 1] : i + 1;
+    axis->run_ends = ends;
+    return CR_OK;
 }
 
 /* Counts inputs from the first that is read, and finds what each output may read. */
@@ -51,7 +59,7 @@ static cr_status survey(cr_plan *plan, Axis *axis, Draft *draft) {
         TAKE(&plan->arena, map, stop);
         for (int64_t i = 0; i < stop; i++)
             map[i] = first + i;
-        set_map(axis, map, stop);
+        TRY(set_map(plan, axis, map, stop));
     }
     return CR_OK;
 }
@@ -74,12 +82,12 @@ static cr_status draft_axis(cr_plan *plan, const cr_recipe *recipe, const cr_axi
     TAKE(&plan->arena, map, table->length);
     for (int64_t o = 0; o < table->length; o++)
         map[o] = table->rows[o].start;
-    set_map(axis, map, table->length);
-    return CR_OK;
+    return set_map(plan, axis, map, table->length);
 }
 
 cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, Draft *drafts) {
     TAKE(&plan->arena, plan->axes, recipe->rank + 1);
+    plan->lead_axis = -1;
     for (int i = 0; i < recipe->rank; i++) {
         const int64_t length = recipe->axes[i].length;
         Axis *axis = &plan->axes[plan->rank];
@@ -89,6 +97,8 @@ cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, D
         const bool matters = length > 1 || axis->out_length > 1 || axis->pass >= 0;
         if (matters && recipe->gains && i == recipe->channel_axis)
             plan->channel_axis = plan->rank;
+        if (matters && i == recipe->lead - 1)
+            plan->lead_axis = plan->rank;
         plan->rank += matters || (!plan->rank && i == recipe->rank - 1);
     }
 
@@ -107,7 +117,7 @@ cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, D
     for (int a = plan->rank - 1; a > plan->row_axis; a--)
         pixel_bytes *= plan->axes[a].out_length;
     Axis *row = &plan->axes[plan->row_axis];
-    if (plan->pass_count && row->pass < 0 && row->map && !row->in_runs &&
+    if (plan->pass_count && row->pass < 0 && row->map && !row->run_ends &&
         pixel_bytes <= SMALL_PIXEL_BYTES) {
         row->pass = plan->pass_count++;
         return map_into_table(plan, row, temporary, &drafts[plan->row_axis]);
@@ -128,8 +138,7 @@ cr_status skip_unread_inputs(cr_plan *plan, Axis *axis, Draft *draft) {
         draft->table.rows[o].start -= skipped;
         *reads = (Span){reads->lo - skipped, reads->hi - skipped};
     }
-    set_map(axis, map, count);
-    return CR_OK;
+    return set_map(plan, axis, map, count);
 }
 
 /* The reverse of addressing: the axis's map becomes the work of a pass. */

@@ -2,7 +2,7 @@
 
 enum { REVERSED_PIXELS = 256 };
 
-static Span hull_of(const ptrdiff_t *offsets, int channels, int64_t item_bytes) {
+Span hull_of(const ptrdiff_t *offsets, int channels, int64_t item_bytes) {
     Span hull = {0, 0};
     for (int k = 0; k < channels; k++)
         hull = (Span){min_int(hull.lo, offsets[k]), max_int(hull.hi, offsets[k] + item_bytes)};
@@ -49,7 +49,8 @@ void layout_of(const cr_plan *plan, const Span *region, const View *view, bool i
     const int row = plan->row_axis;
     layout->step = view->strides[row];
     layout->map = map_of(view, row);
-    layout->in_runs = layout->map && view->maps[row].in_runs;
+    layout->run_ends = layout->map ? view->maps[row].run_ends : NULL;
+    const bool picks = layout->map && !layout->run_ends;
     layout->item_bytes = view->item_bytes;
     layout->packed = dense_from(view, plan->rank, region) <= row + 1;
     layout->offsets[0] = 0;
@@ -61,17 +62,17 @@ void layout_of(const cr_plan *plan, const Span *region, const View *view, bool i
                 layout->offsets[layout->channels++] =
                     layout->offsets[k] + offset_of(view, a, i) - offset_of(view, a, 0);
     }
-    layout->dense = layout->packed && !layout->map &&
-                    layout->step == layout->channels * (ptrdiff_t)view->item_bytes;
     const ptrdiff_t item = (ptrdiff_t)view->item_bytes;
-    layout->planar =
-        !layout->map && (layout->step == item || (is_target && layout->step == -item)) &&
-        layout->channels >= 2 && layout->channels <= 4 && (item == 1 || item == 2 || item == 4);
+    const bool gapless = layout->packed && layout->step == layout->channels * item;
+    layout->dense = gapless && !layout->map;
+    layout->planar = !picks && (layout->step == item || (is_target && layout->step == -item)) &&
+                     layout->channels >= 2 && layout->channels <= 4 &&
+                     (item == 1 || item == 2 || item == 4);
     layout->shuffled = 0;
     layout->gains = layout->gain_offsets = NULL;
     if (layout->planar && layout->step < 0) /* Its pixels are reversed before they are split. */
         plan_shuffle(layout, (ptrdiff_t[]){0, item, 2 * item, 3 * item}, -layout->channels * item);
-    if (layout->dense || layout->planar || layout->map)
+    if (gapless || layout->planar || picks)
         return;
     if (is_target)
         plan_inverse_shuffle(layout);
@@ -109,14 +110,6 @@ static void copy_items(size_t bytes, Address to, ptrdiff_t to_step, Address from
     }
 }
 
-static void copy_runs(size_t bytes, Address to, Address from, const int64_t *map, int64_t count) {
-    for (int64_t start = 0, stop; start < count; start = stop) {
-        for (stop = start + 1; stop < count && map[stop] == map[stop - 1] + 1;)
-            stop++;
-        memcpy(at(to, start * bytes), at(from, map[start] * bytes), (stop - start) * bytes);
-    }
-}
-
 /* Whole windows as far as they stay within the pixels; the rest through buffers. */
 static void shuffle_pixels(const Layout *l, char *to, Address from, int64_t count) {
     const int64_t window = l->tier->window_bytes, step = l->read_step;
@@ -138,33 +131,42 @@ static void shuffle_pixels(const Layout *l, char *to, Address from, int64_t coun
     }
 }
 
-static Planes planes_of(const Layout *l, Address pixel) {
-    Planes p = {.channels = l->channels,
-                .item_bytes = (int)l->item_bytes,
-                .gains = l->gains,
-                .offsets = l->gain_offsets};
+/* Filled in place: a copy of the record would wait for all the stores before it. */
+static const Planes *planes_of(const Layout *l, Address pixel, Planes *p) {
+    p->channels = l->channels, p->item_bytes = (int)l->item_bytes;
+    p->gains = l->gains, p->offsets = l->gain_offsets;
     for (int k = 0; k < l->channels; k++)
-        p.planes[k] = at(pixel, l->offsets[k]);
+        p->planes[k] = at(pixel, l->offsets[k]);
     return p;
 }
 
-void read_pixels(const Layout *l, Address row, int64_t first, int64_t count, char *to) {
+/* Pixel i is map[i] or, without a map, i. */
+static void read_some(const Layout *l, Address from, const int64_t *map, int64_t count, char *to) {
     const size_t item = l->item_bytes, pixel = item * l->channels;
-    const int64_t *map = l->map ? l->map + first : NULL;
-    const Address from = row + (map ? 0 : first * l->step);
-    if (l->dense) {
+    if (!map && l->packed && l->step == (ptrdiff_t)pixel) {
         memcpy(to, at(from, 0), count * pixel);
     } else if (l->shuffled) {
         shuffle_pixels(l, to, from, count);
     } else if (l->planar) {
-        const Planes planes = planes_of(l, from);
-        l->tier->rearrangers->merge_planes(&planes, to, count);
-    } else if (l->packed && l->in_runs && l->step == (ptrdiff_t)pixel) {
-        copy_runs(pixel, (Address)to, from, map, count);
+        Planes planes;
+        l->tier->rearrangers->merge_planes(planes_of(l, from, &planes), to, count);
     } else {
         for (int k = 0; k < (l->packed ? 1 : l->channels); k++)
             copy_items(l->packed ? pixel : item, (Address)to + k * item, (ptrdiff_t)pixel,
                        from + l->offsets[k], l->step, map, count);
+    }
+}
+
+void read_pixels(const Layout *l, Address row, int64_t first, int64_t count, char *to) {
+    if (!l->run_ends) {
+        read_some(l, row + (l->map ? 0 : first * l->step), l->map ? l->map + first : NULL, count,
+                  to);
+        return;
+    }
+    for (int64_t start = first, stop; start < first + count; start = stop) {
+        stop = min_int(l->run_ends[start], first + count);
+        read_some(l, row + l->map[start] * l->step, NULL, stop - start,
+                  to + (start - first) * l->channels * l->item_bytes);
     }
 }
 
@@ -178,8 +180,9 @@ void write_pixels(const Layout *l, Address row, int64_t first, int64_t count, co
         for (int64_t done = 0, some; done < count; done += some) {
             some = min_int(REVERSED_PIXELS, count - done);
             shuffle_pixels(l, reversed, (Address)from + (done + some - 1) * pixel, some);
-            const Planes planes = planes_of(l, to + (done + some - 1) * l->step);
-            l->tier->rearrangers->split_planes(&planes, reversed, some);
+            Planes planes;
+            l->tier->rearrangers->split_planes(
+                planes_of(l, to + (done + some - 1) * l->step, &planes), reversed, some);
         }
     } else if (l->shuffled) {
         const int64_t lowest = l->step > 0 ? 0 : count - 1;
@@ -187,8 +190,8 @@ void write_pixels(const Layout *l, Address row, int64_t first, int64_t count, co
         shuffle_pixels(l, at(to, lowest * l->step + hull.lo), (Address)from + lowest * pixel,
                        count);
     } else if (l->planar) {
-        const Planes planes = planes_of(l, to);
-        l->tier->rearrangers->split_planes(&planes, (char *)from, count);
+        Planes planes;
+        l->tier->rearrangers->split_planes(planes_of(l, to, &planes), (char *)from, count);
     } else {
         for (int k = 0; k < (l->packed ? 1 : l->channels); k++)
             copy_items(l->packed ? pixel : item, to + l->offsets[k], l->step,

@@ -7,9 +7,8 @@
 /* Where the samples of a row lie, from the row's address. */
 typedef struct {
     const cr_tier *tier;
-    ptrdiff_t step; /* between pixels */
-    const int64_t *map;
-    bool in_runs;
+    ptrdiff_t step;                     /* between pixels */
+    const int64_t *map, *run_ends;      /* see Axis */
     bool packed;                        /* each pixel's samples follow each other */
     bool dense;                         /* and so do the pixels */
     bool planar;                        /* each channel's samples do, and a kernel can weave them */
@@ -25,6 +24,8 @@ typedef struct {
     Shuffle shuffle;
 } Layout;
 
+/* The bytes that a pixel's samples span. */
+Span hull_of(const ptrdiff_t *offsets, int channels, int64_t item_bytes);
 void layout_of(const cr_plan *plan, const Span *region, const View *view, bool is_target,
                Layout *layout);
 

@@ -22,8 +22,8 @@ typedef struct {
      * a map, input i + offset. Maps pick samples, unroll a wrap, or skip inputs that go unread. */
     int64_t extent, offset;
     const int64_t *map;
-    bool in_runs; /* most of the map is consecutive */
-    int pass;     /* or -1 */
+    const int64_t *run_ends; /* if most of the map is consecutive: where each position's run ends */
+    int pass;                /* or -1 */
 } Axis;
 
 typedef enum { ACROSS, GATHERED, TRANSPOSED } Strategy;
@@ -78,6 +78,7 @@ struct cr_plan {
     Arena arena;
     const cr_tier *tier;
     int rank, row_axis; /* a row runs along that axis; tiles never cut the axes after it */
+    int lead_axis;      /* the one before it that the input is expected to run along, or -1 */
     Axis *axes;
     int pass_count;
     Pass *passes;

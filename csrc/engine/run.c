@@ -20,6 +20,7 @@ typedef struct {
     View input, output;
     Address input_end;
     bool loads_as_is, stores_as_is, may_halve;
+    __typeof__(transfer) *load;
     const double *bounds; /* if the last pass is to clamp */
     const int64_t *tile;
     int threads;
@@ -118,7 +119,7 @@ static void fill(Worker *worker, int p, const Span *region, const View *to) {
     if (p)
         produce(worker, p - 1, region, to);
     else
-        transfer(run->plan, run->call, LOAD, region, &run->input, to);
+        run->load(run->plan, run->call, LOAD, region, &run->input, to);
 }
 
 /* Makes a sliding pass's ring hold `wanted`, keeping the rows that it has. Position i lies in row
@@ -200,7 +201,7 @@ static void finish_tile(Worker *worker, const Span *tile) {
     if (run->may_halve && run_halving(plan, tile, &run->input, &run->output))
         return;
     if (last < 0) {
-        transfer(plan, run->call, LOAD | STORE, tile, &run->input, &run->output);
+        run->load(plan, run->call, LOAD | STORE, tile, &run->input, &run->output);
     } else if (run->stores_as_is && suits(plan, &plan->passes[last], &run->output, tile)) {
         compute(worker, last, tile, &run->output, true);
     } else {
@@ -275,6 +276,13 @@ static View view_of(const cr_plan *plan, const cr_array *array, bool is_input, p
     return view;
 }
 
+int cr_plan_lead(const cr_plan *plan, const cr_array *input) {
+    ptrdiff_t strides[CR_MAX_RANK];
+    const View view = view_of(plan, input, true, strides);
+    const int axis = turned_axis(plan, &view);
+    return axis < 0 || axis == plan->row_axis ? 0 : 1 + plan->axes[axis].index;
+}
+
 cr_status cr_plan_run(const cr_plan *plan, const cr_call *call) {
     if (!plan->item_bytes)
         return CR_OK;
@@ -294,6 +302,7 @@ cr_status cr_plan_run(const cr_plan *plan, const cr_call *call) {
         .bounds = clamps_in_pass(plan, call) ? bounds : NULL,
         .tile = tile,
     };
+    run.load = turned_axis(plan, &run.input) < 0 ? transfer : transfer_turned;
     View masks[2];
     for (int i = 0; i < 2 && plan->blend.omits; i++) {
         const cr_array *mask = i ? &call->output_mask : &call->input_mask;

@@ -6,6 +6,7 @@ enum {
     CACHED_BYTES = 192 << 10, /* a buffer that stays in the second-level cache */
     LARGEST_BYTES = 8 << 20,  /* all buffers together, when wide windows need more */
     RUN_SAMPLES = 768,        /* shorter rows starve the prefetchers */
+    LEAD_BYTES = 512,         /* of an input that runs across the rows, to read at a time */
     LINE = 64,
 };
 
@@ -37,6 +38,12 @@ static void gather_wishes(const cr_plan *plan, int last, const int64_t *region, 
             tiling->grain[a] = region[a];
             pixel *= region[a];
         }
+    }
+    if (plan->lead_axis >= 0) {
+        const int own = plan->axes[plan->lead_axis].pass;
+        const double slope = own >= 0 && own <= last ? plan->passes[own].slope : 1;
+        tiling->wanted[plan->lead_axis] =
+            (int64_t)(LEAD_BYTES / (double)plan->item_bytes / slope) + 1;
     }
     for (int p = 0; p <= last; p++) {
         const Pass *pass = &plan->passes[p];
@@ -158,6 +165,8 @@ cr_status choose_tiles(cr_plan *plan) {
         Pass *pass = &plan->passes[p];
         const int own = pass->axis, next = own + 1 < plan->rank ? plan->axes[own + 1].pass : -1;
         pass->batch = next >= 0 && next < p && own <= plan->row_axis ? plan->passes[next].band : 1;
+        if (own == plan->lead_axis)
+            pass->batch = round_up(divide_up(MIN_TURNED_BYTES, plan->item_bytes), pass->batch);
         TRY(fit_tiles(plan, p, region, &pass->tiling));
         memcpy(region, pass->tiling.size, plan->rank * sizeof *region);
         if (p == plan->pass_count - 1) {

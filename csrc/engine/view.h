@@ -120,4 +120,10 @@ bool stores_as_is(const cr_plan *plan, const cr_call *call);
  */
 void round_in_place(const cr_plan *plan, const Span *region, const View *view);
 
+/* turn.c: the axis along which the input is better read than along its rows' pixels, or -1; and
+ * `transfer` for an input that has one. */
+int turned_axis(const cr_plan *plan, const View *input);
+void transfer_turned(const cr_plan *plan, const cr_call *call, int stages, const Span *region,
+                     const View *from, const View *to);
+
 #endif

@@ -93,6 +93,7 @@ typedef struct {
     bool alpha; /* These three are a Blend; all zero for none. */
     double white;
     cr_missing missing;
+    int lead; /* 0, or see cr_plan_lead */
 } cr_recipe;
 
 typedef struct {
@@ -135,6 +136,9 @@ cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan *
 void cr_plan_destroy(cr_plan *plan);
 cr_summary cr_plan_summary(const cr_plan *plan);
 void cr_plan_describe(const cr_plan *plan, int pass, char *text, size_t capacity);
+/* A plan takes any strides, but its tiles suit C order. Unless this returns 0, the same recipe with
+ * that `lead` gives the same bits sooner, as its tiles are long on axis `lead - 1`. */
+int cr_plan_lead(const cr_plan *plan, const cr_array *input);
 cr_status cr_plan_run(const cr_plan *plan, const cr_call *call);
 
 /* A batch: the threads share its jobs, and `interrupted` is as in a cr_call. */

@@ -142,6 +142,16 @@ typedef struct {
     int shift; /* for int16 on its way back to bytes */
 } TransposeJob;
 
+/* For the load stage: unit i of the bytes of line k becomes unit k of row i. */
+enum { MIN_TURNED_BYTES = MAX_VECTOR_BYTES / 2 };
+
+typedef struct {
+    const Address *lines, *rows;
+    int64_t line_count;
+    Span bytes; /* at least MIN_TURNED_BYTES */
+    int unit;   /* 1, 2, 4 or 8 bytes */
+} TurnJob;
+
 /* Halving: each output pixel is the mean of two neighbours in each of 1, 2 or 4 rows. Pyramids
  * make it the commonest resize, and its arithmetic is so slight that buffers would cost more. The
  * result has the bits that passes along the outer axes first would give. */
@@ -242,6 +252,7 @@ struct cr_tier {
     TransposeKernel (*untranspose)(cr_type type);
     HalveKernel (*halve)(cr_type type);
     FilterKernel (*filter)(const char *name);
+    void (*turn)(const TurnJob *job);
     const Blenders *blenders;
     const Rearrangers *rearrangers;
     const Converters *converters;

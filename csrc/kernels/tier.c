@@ -17,6 +17,7 @@ const cr_tier TIERED(cr_tier) = {
     .untranspose = TIERED(find_untranspose),
     .halve = TIERED(find_halve),
     .filter = TIERED(find_filter),
+    .turn = TIERED(turn),
     .blenders = &TIERED(blenders),
     .rearrangers = &TIERED(rearrangers),
     .converters = &TIERED(converters),

@@ -24,6 +24,7 @@ TransposeKernel TIERED(find_transpose)(cr_type type);
 TransposeKernel TIERED(find_untranspose)(cr_type type);
 HalveKernel TIERED(find_halve)(cr_type type);
 FilterKernel TIERED(find_filter)(const char *name);
+void TIERED(turn)(const TurnJob *job);
 extern const Blenders TIERED(blenders);
 extern const Rearrangers TIERED(rearrangers);
 extern const Converters TIERED(converters);

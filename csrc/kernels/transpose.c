@@ -1,11 +1,12 @@
-/* Turning a band of rows into columns and back (see TransposeJob).
+/* Turning a band of rows into columns and back (see TransposeJob), and lines into rows (see
+ * TurnJob).
  *
  * Each lane transposes a square of its own, and the loads and stores do the crossing of lanes. A
  * vector of four lanes is loaded in two pieces, which leaves one exchange of lanes to do. */
 #include "arithmetic.h"
 
 enum {
-    MAX_SQUARE = 8,
+    MAX_SQUARE = 16,
     PIECES = LANES > 1 ? 2 : 1, /* rows in one vector */
     PIECE_BYTES = VECTOR_BYTES / PIECES,
     GROUPS = LANES / PIECES,
@@ -94,6 +95,60 @@ INLINE void untranspose(cr_type type, const TransposeJob *job) {
     }
     for (int r = 0; ragged && r < row_count; r++)
         memcpy(at(j.rows[r], j.samples.lo * size), spill[r], count * size);
+}
+
+/* A piece of as many lines as a vector has units. */
+INLINE void turn_block(int unit, const Address *lines, int64_t offset, const Address *rows,
+                       int64_t row_offset) {
+    const int n = 16 / unit;
+    vec v[GROUPS][MAX_SQUARE];
+    UNROLLED for (int g = 0; g < GROUPS; g++) {
+        UNROLLED for (int r = 0; r < n; r++) v[g][r] =
+            load_pieces(lines + g * n + r, GROUPS * n, offset);
+        transpose_lanes(unit, v[g]);
+    }
+    UNROLLED for (int i = 0; i < n; i++) {
+        exchange_lanes(&v[0][i], &v[GROUPS - 1][i]);
+        UNROLLED for (int g = 0; g < GROUPS; g++) store(at(rows[g * n + i], row_offset), v[g][i]);
+    }
+}
+
+/* The last block steps back, in either direction. Too few lines go through a buffer. */
+INLINE void turn_units(int unit, const TurnJob *job) {
+    const int width = VECTOR_BYTES / unit, height = PIECE_BYTES / unit;
+    const TurnJob j = *job;
+    const bool ragged = j.line_count < width;
+    char spill[PIECE_BYTES][VECTOR_BYTES];
+    Address padded[VECTOR_BYTES], spill_rows[PIECE_BYTES];
+    for (int i = 0; ragged && i < width; i++)
+        padded[i] = j.lines[min_int(i, j.line_count - 1)];
+    for (int r = 0; ragged && r < height; r++)
+        spill_rows[r] = (Address)spill[r];
+
+    for (int64_t next = 0; next < j.line_count; next += width) {
+        const int64_t first = ragged ? 0 : min_int(next, j.line_count - width);
+        const int64_t ahead = min_int(next + 2 * width, j.line_count);
+        for (int64_t wanted = j.bytes.lo; wanted < j.bytes.hi; wanted += PIECE_BYTES) {
+            const int64_t offset = min_int(wanted, j.bytes.hi - PIECE_BYTES);
+            const Address *rows = j.rows + (uint64_t)(offset - j.bytes.lo) / unit;
+            if ((wanted - j.bytes.lo) % 64 == 0)
+                for (int64_t i = next + width; i < ahead; i++)
+                    __builtin_prefetch(at(j.lines[i], wanted));
+            turn_block(unit, ragged ? padded : j.lines + first, offset, ragged ? spill_rows : rows,
+                       first * unit);
+            for (int r = 0; ragged && r < height; r++)
+                memcpy(at(rows[r], 0), spill[r], j.line_count * unit);
+        }
+    }
+}
+
+void TIERED(turn)(const TurnJob *job) {
+    switch (job->unit) {
+    case 1: turn_units(1, job); break;
+    case 2: turn_units(2, job); break;
+    case 4: turn_units(4, job); break;
+    default: turn_units(8, job);
+    }
 }
 
 #define TRANSPOSED_TYPES(X, body) X(body, U8) X(body, I8) X(body, I16) X(body, F32) X(body, F64)

@@ -56,6 +56,7 @@ cdef extern from "cyresample.h" nogil:
         cbool ordered, transposed, alpha
         double white
         cr_missing missing
+        int lead
 
     ctypedef struct cr_array:
         void *data
@@ -87,6 +88,7 @@ cdef extern from "cyresample.h" nogil:
     void cr_plan_destroy(cr_plan *plan)
     cr_summary cr_plan_summary(const cr_plan *plan)
     void cr_plan_describe(const cr_plan *plan, int index, char *text, size_t capacity)
+    int cr_plan_lead(const cr_plan *plan, const cr_array *input)
     cr_status cr_plan_run(const cr_plan *plan, const cr_call *call)
     void cr_premultiply(const cr_tier *tier, cbool undo, void *pixels, int64_t count)
     cr_status cr_vote(

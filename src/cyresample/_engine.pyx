@@ -214,10 +214,14 @@ cdef class Engine:
     cdef size_t item_bytes
     cdef cnp.dtype out_dtype
     cdef bint copies_bytes
+    cdef object recipe
+    cdef str tier
+    cdef int lead
+    cdef Engine turned  # For the latest input that ran across the rows.
     cdef readonly size_t nbytes
     cdef readonly int useful_threads
 
-    def __cinit__(self, recipe, str tier, _Draft draft=None):
+    def __cinit__(self, recipe, str tier, _Draft draft=None, int lead=0):
         cdef c.cr_recipe r
         cdef c.cr_status status
         cdef const c.cr_tier *kernels = <c.cr_tier *><size_t>(0 if tier is None else _TIERS[tier])
@@ -229,6 +233,8 @@ cdef class Engine:
         ) = <tuple>recipe
         cdef _Axes axes = _Axes(shape, stages)
 
+        self.recipe, self.tier = recipe, tier
+        self.lead = r.lead = lead
         self.rank = r.rank = len(shape)
         for i in range(r.rank):
             axis = &axes.axes[i]
@@ -278,6 +284,15 @@ cdef class Engine:
     def address(self):
         return <size_t>self.plan
 
+    cdef Engine suited_to(self, c.cr_array *array):
+        cdef int lead = c.cr_plan_lead(self.plan, array)
+        cdef Engine other = self.turned
+        if not lead:
+            return self
+        if other is None or other.lead != lead:
+            self.turned = other = Engine(self.recipe, self.tier, None, lead)
+        return other
+
     def run(
         self, cnp.ndarray array not None, cnp.ndarray out, int threads, clamp,
         cnp.ndarray mask=None, cnp.ndarray out_mask=None,
@@ -299,8 +314,11 @@ cdef class Engine:
         call.low, call.high = (-INFINITY, INFINITY) if clamp is None else clamp
         call.pivot = _pivot(array) if self.summary.takes_pivot else 0
         call.threads, call.interrupted = threads, _interrupted
+        cdef Engine engine = self
+        if not cnp.PyArray_IS_C_CONTIGUOUS(array):
+            engine = self.suited_to(&call.input)
         with nogil:
-            status = c.cr_plan_run(self.plan, &call)
+            status = c.cr_plan_run(engine.plan, &call)
         if status == c.CR_NO_MEMORY:
             raise MemoryError("there is not enough scratch memory")
         if status != c.CR_OK:

@@ -234,6 +234,7 @@ void draw_kind(Case *c, Kind kind, uint64_t *state) {
         if (resized >> a & 1)
             draw_stages(c, a, state);
     }
+    c->recipe.lead = one_in(state, 4) ? (int)between(state, 1, rank) : 0;
     c->input = take(c, c->items * c->item_bytes);
     draw_samples(c, state);
     if (kind == BLEND)
