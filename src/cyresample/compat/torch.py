@@ -1,7 +1,7 @@
 """``torch.nn.functional.interpolate`` for tensors on the CPU or on a CUDA device."""
 
 import importlib.util
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -69,8 +69,8 @@ def interpolate(
 ) -> Tensor:
     """Resize the axes after the batch and the channels, as PyTorch's function of this name does.
 
-    The tensor is not copied, and the result has its dtype and memory format. Autograd, to any
-    order, and ``torch.compile`` see the operator ``cyresample::interpolate``.
+    The tensor is not copied, and the result has its dtype and memory format. It has gradients
+    of any order, and ``torch.compile`` sees the operator ``cyresample::interpolate``.
 
     PyTorch itself serves what this does not: other devices and dtypes, CUDA tensors in a build
     without CUDA, empty tensors, forward-mode autograd, ``torch.func`` and ``torch.jit.trace``. It
@@ -100,8 +100,8 @@ def interpolate(
         arguments: Any = size, scale_factor, mode, align_corners, recompute_scale_factor, antialias
         result: Tensor = _pytorch_interpolate(input, *arguments)
         return result
-    run = _operator if _is_recorded(input) else _run
-    return run(input, None, *target, mode, bool(align_corners), bool(antialias))
+    lengths, factors = target
+    return _runner(input)(input, None, lengths, factors, mode, bool(align_corners), bool(antialias))
 
 
 def _is_ours(tensor: object) -> bool:
@@ -124,14 +124,15 @@ def _suits_cuda(tensor: Tensor) -> bool:
     return _HAS_CUDA and tensor.is_cuda and not torch.version.hip and not is_cast
 
 
-def _is_recorded(tensor: Tensor) -> bool:
-    """Whether anything watches for operators. If not, the dispatcher's time can be saved."""
-    return (
+def _runner(tensor: Tensor) -> Callable[..., Tensor]:
+    """The operator takes 20 microseconds, so it serves only if something watches for operators."""
+    if (
         torch.compiler.is_compiling()
         or type(tensor) is not Tensor
-        or (tensor.requires_grad and torch.is_grad_enabled())
         or torch._C._len_torch_dispatch_stack() > 0
-    )
+    ):
+        return _operator
+    return _Eager.apply if tensor.requires_grad and torch.is_grad_enabled() else _run
 
 
 def _has_mode(tensor: Tensor, name: str, align_corners: bool | None, antialias: bool) -> bool:
@@ -227,19 +228,19 @@ def _run(
     """Resize to `size` or, given the `source` lengths of that resize, run its backward pass."""
     dtype, is_cuda = tensor.dtype, tensor.is_cuda
     job = prepared(
-        _Job, tuple(tensor.shape), tensor.stride(), dtype, tuple(source) if source else None,
+        _Job, tensor.shape, tensor.stride(), dtype, tuple(source) if source else None,
         tuple(size), tuple(factors) if factors else None, mode, align_corners, antialias,
         for_device("input", None) if is_cuda else None,
     )  # fmt: skip
     if is_cuda:
         return _run_on_device(job, tensor.detach().resolve_neg())
-    array = from_tensor(tensor)
+    array, threads = from_tensor(tensor), torch.get_num_threads()
     if job.order:
-        result = job.program(array.transpose(job.order), None, torch.get_num_threads())
-        result = result.transpose(job.back)
+        result = job.program.run(array.transpose(job.order), None, threads).transpose(job.back)
     else:
-        result = job.program(array, None, torch.get_num_threads())
-    return cast("Tensor", to_tensor(result))
+        result = job.program.run(array, None, threads)
+    resized: Tensor = to_tensor(result) if dtype is torch.bfloat16 else torch.from_numpy(result)
+    return resized
 
 
 def _run_on_device(job: _Job, tensor: Tensor) -> Tensor:
@@ -268,14 +269,29 @@ def _(tensor: Tensor, source: Sequence[int] | None, size: Sequence[int], *option
     return torch.empty(shape, dtype=tensor.dtype, device=tensor.device, memory_format=layout)
 
 
-def _remember(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+def _remember(ctx: Any, inputs: tuple[Any, ...], output: Tensor | None) -> None:
     # The operator is linear, and each of its two directions is the other's backward pass.
     tensor, source, *options = inputs
     ctx.arguments = (None if source else tensor.shape[2:], *options)
 
 
 def _backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
-    return _operator(gradient, *ctx.arguments), *[None] * len(ctx.arguments)
+    run = _runner(gradient)
+    # The gradients that vmap makes have no memory of their own.
+    if run is not _operator and not (torch._C._has_storage(gradient) and _is_ours(gradient)):
+        run = _operator
+    return run(gradient, *ctx.arguments), *[None] * len(ctx.arguments)
+
+
+class _Eager(torch.autograd.Function):
+    """The operator as autograd alone needs it."""
+
+    @staticmethod
+    def forward(ctx: Any, *inputs: Any) -> Tensor:
+        _remember(ctx, inputs, None)
+        return _run(*inputs)
+
+    backward = staticmethod(_backward)
 
 
 _operator.register_autograd(_backward, setup_context=_remember)
