@@ -14,6 +14,9 @@ def premultiply(pixels: NDArray[np.uint8]) -> None:
 def unpremultiply(pixels: NDArray[np.uint8]) -> None:
     """The reverse of `premultiply`. Clear pixels stay as they are."""
 
+def arrow_matrix(capsule: object, rows: int, columns: int, item: np.dtype[Any]) -> NDArray[Any]:
+    """A read-only view of an Arrow array of numbers, or of short lists of them, as `item`."""
+
 def matrix(stages: tuple[Stage, ...]) -> NDArray[np.float64]:
     """The dense (outputs, inputs) weights of one axis."""
 

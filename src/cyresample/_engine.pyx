@@ -201,6 +201,7 @@ cdef uint64_t _pivot(array) except? 0:
     return (low if low >= 0 else min(int(array.max()), 0)) % 2**64
 
 
+include "_arrow.pxi"
 include "_vote.pxi"
 
 

@@ -17,6 +17,7 @@ BYTE_MODES = [
     "1",
     "L",
     "P",
+    "PA",
     "LA",
     "La",
     "RGB",
@@ -29,6 +30,11 @@ BYTE_MODES = [
     "HSV",
 ]
 LIKE = "pillow" if int(PIL.__version__.partition(".")[0]) >= 13 else "pillow12"
+
+
+@pytest.fixture(autouse=True)
+def engine_picks_small_images_too(monkeypatch):
+    monkeypatch.setattr(pillow, "_FEW_PIXELS", 0)
 
 
 def picture(mode, size, seed=0):
@@ -113,9 +119,17 @@ def test_images_that_are_read_in_place(mode):
     assert_same(picture(mode, (231, 190)), ((50, 40), Image.Resampling.NEAREST))
 
 
+@pytest.mark.parametrize("mode", [*BYTE_MODES, "I", "I;16", "I;16B", "F"])
+def test_a_few_pixels_are_picked_by_pillow(mode, monkeypatch):
+    monkeypatch.undo()
+    monkeypatch.setattr(pillow, "_Job", None)
+    assert_same(picture(mode, (231, 190)), ((20, 30), Image.Resampling.NEAREST, (1.5, 2, 90, 99)))
+
+
 def test_an_image_in_several_blocks_of_memory():
     image = picture("L", (2100, 2100)).convert("RGB")
     assert_same(image, ((50, 40), Image.Resampling.BOX))
+    assert_same(image, ((50, 40), Image.Resampling.NEAREST, (5, 1900.5, 300, 2050)))
     assert_same(image, ((50, 40), Image.Resampling.LANCZOS, (5, 1900.5, 300, 2050)))
 
 

@@ -3,13 +3,14 @@
 ``numpy.asarray`` and ``Image.fromarray`` repack every pixel, and can take longer than the resize.
 """
 
-import ctypes
 from typing import Any
 
 import numpy as np
 import PIL
 from numpy.typing import NDArray
 from PIL import Image
+
+from .._backends import choose
 
 VERSION = tuple(map(int, PIL.__version__.split(".")[:2]))
 
@@ -29,20 +30,30 @@ PIXELS = {
 }
 
 # In earlier versions the Arrow export of an image on someone else's memory crashes.
-_SHARES_MEMORY = VERSION >= (13,)
-_FEW_PIXELS = 1 << 15  # Copying these is quicker than asking where they are.
+_SHARES_MEMORY = VERSION >= (13,) and choose(None) != "reference"
+if _SHARES_MEMORY:
+    from .._engine import arrow_matrix
 
 _map_buffer = Image.core.map_buffer  # type: ignore[attr-defined]
 
 
+def view(image: Image.Image) -> NDArray[Any] | None:
+    """A loaded image's pixels where they lie, read-only, if they can be had."""
+    if not _SHARES_MEMORY:
+        return None
+    try:
+        capsule = image.im.__arrow_c_array__()
+    except ValueError:  # A large image lies in several blocks.
+        return None
+    columns, rows = image.size
+    return arrow_matrix(capsule, rows, columns, PIXELS[image.mode])
+
+
 def to_array(image: Image.Image, first: int, last: int, copy: bool = False) -> NDArray[Any]:
     """A loaded image's pixels, read-only unless `copy`. Rows beyond ``first:last`` may be unset."""
+    if not copy and (pixels := view(image)) is not None:
+        return pixels
     (columns, rows), pixel = image.size, PIXELS[image.mode]
-    if _SHARES_MEMORY and columns * rows > _FEW_PIXELS and not copy:
-        try:
-            return np.asarray(_Exported(image, pixel))
-        except ValueError:  # A large image lies in several blocks.
-            pass
     pixels = np.empty((rows, columns), pixel)
     _mapped(pixels[first:last], image.mode).paste(image.im, (0, -first, columns, rows - first))
     return pixels
@@ -51,7 +62,7 @@ def to_array(image: Image.Image, first: int, last: int, copy: bool = False) -> N
 def to_image(pixels: NDArray[Any], like: Image.Image) -> Image.Image:
     """A writable image with the mode, palette and info of another. It may keep `pixels`."""
     mode = like.mode
-    core = _mapped(pixels.astype(PIXELS[mode].base, copy=False), mode)
+    core = _mapped(pixels.astype(PIXELS[mode], copy=False) if ";" in mode else pixels, mode)
     if mode in ("1", "P", "PA"):
         box = 0, 0, *core.size
         core, indices = like.im.crop(box), core
@@ -61,35 +72,6 @@ def to_image(pixels: NDArray[Any], like: Image.Image) -> Image.Image:
 
 def _mapped(pixels: NDArray[Any], mode: str) -> Any:
     """A core image on an array's memory, as ``Image.frombuffer`` makes for a few modes."""
-    rows, columns = pixels.shape[:2]
-    layout = "L" if mode == "1" else mode, pixels.nbytes // rows, 1
-    return _map_buffer(pixels, (columns, rows), "raw", 0, layout)
-
-
-class _ArrowArray(ctypes.Structure):
-    """The first fields of this struct of Arrow's C data interface."""
-
-
-_ArrowArray._fields_ = [
-    *[(n, ctypes.c_int64) for n in ("length", "null_count", "offset", "n_buffers", "n_children")],
-    ("buffers", ctypes.POINTER(ctypes.c_void_p)),
-    ("children", ctypes.POINTER(ctypes.POINTER(_ArrowArray))),
-]
-_open_capsule = ctypes.PYFUNCTYPE(ctypes.POINTER(_ArrowArray), ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
-
-
-class _Exported:
-    """Shows NumPy an image's memory, and keeps that alive."""
-
-    def __init__(self, image: Image.Image, pixel: np.dtype[Any]) -> None:
-        self._capsule = image.__arrow_c_array__()[1]
-        exported = _open_capsule(self._capsule, b"arrow_array")[0]
-        values = exported.children[0][0] if exported.n_children else exported
-        self.__array_interface__ = {
-            "version": 3,
-            "shape": (image.height, image.width, *pixel.shape),
-            "typestr": pixel.base.str,
-            "data": (values.buffers[1], True),
-        }
+    shape = pixels.shape
+    layout = "L" if mode == "1" else mode, pixels.nbytes // shape[0], 1
+    return _map_buffer(pixels, (shape[1], shape[0]), "raw", 0, layout)

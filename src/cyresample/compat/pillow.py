@@ -19,7 +19,7 @@ from .._request import Request, interpret
 with needing("pillow"):
     from PIL import Image
 
-    from ._pillow_memory import PIXELS, VERSION, to_array, to_image
+    from ._pillow_memory import PIXELS, VERSION, to_array, to_image, view
 
 __all__ = ["resize"]
 
@@ -34,6 +34,8 @@ _KERNELS: dict[int | None, str] = {None: "cubic"} | {
 }
 
 _PREMULTIPLIED = {"LA": "La", "RGBA": "RGBa"}
+_ONLY_PICKED = ("1", "P", "PA") if VERSION >= (13, 1) else ("1", "P")
+_FEW_PIXELS = 2000  # Pillow picks so many in the time that it takes to reach NumPy and return.
 
 
 def resize(
@@ -53,7 +55,8 @@ def resize(
     image : PIL.Image.Image
     size : (width, height)
     resample : PIL.Image.Resampling, optional
-        The default is ``BICUBIC``. Modes "1" and "P" always take ``NEAREST``.
+        The default is ``BICUBIC``. Modes "1", "P" and, from Pillow 13.1, "PA" always take
+        ``NEAREST``.
     box : (left, upper, right, lower), optional
         The part of the image to resize.
     reducing_gap : float, optional
@@ -78,8 +81,8 @@ def resize(
         return result
     size, kernel, box = checked
     mode = image.mode
-    if kernel == "nearest" or mode in ("1", "P"):
-        return _resized(image, size, "nearest", box)
+    if kernel == "nearest" or mode in _ONLY_PICKED:
+        return _picked(image, size, box)
     if mode not in _PREMULTIPLIED:
         return _filtered(image, size, kernel, box, reducing_gap)
     if VERSION < (13,):
@@ -123,16 +126,21 @@ def _filtered(
             upper, lower = _widened(y0, y1, (_RADII[kernel] - 0.5) * steps[1], image.height)
             image = Image.Image.reduce(image, (fx, fy), (left, upper, right, lower))
             box = (x0 - left) / fx, (y0 - upper) / fy, (x1 - left) / fx, (y1 - upper) / fy
-    return _resized(image, size, kernel, box)
+    job = prepared(_Job, image.mode, image.size, size, kernel, box)
+    return to_image(job.program.run(to_array(image, *job.rows)), image)
 
 
 def _widened(start: float, stop: float, margin: float, length: int) -> tuple[int, int]:
     return max(int(start - margin), 0), min(math.ceil(stop + margin), length)
 
 
-def _resized(image: Image.Image, size: _Size, kernel: str, box: _Box) -> Image.Image:
-    job = prepared(_Job, image.mode, image.size, size, kernel, box)
-    return to_image(job.program(to_array(image, *job.rows)), image)
+def _picked(image: Image.Image, size: _Size, box: _Box) -> Image.Image:
+    """Pillow picks pixels sooner than it copies the image."""
+    pixels = view(image) if size[0] * size[1] > _FEW_PIXELS else None
+    if pixels is None:
+        return image._new(image.im.resize(size, 0, box))
+    job = prepared(_Job, image.mode, image.size, size, "nearest", box)
+    return to_image(job.program.run(pixels), image)
 
 
 def _with_alpha(image: Image.Image, size: _Size, kernel: str, box: _Box) -> Image.Image:
