@@ -110,6 +110,28 @@ static void copy_items(size_t bytes, Address to, ptrdiff_t to_step, Address from
     }
 }
 
+INLINE void pick_each(size_t item, const Layout *l, Address from, const int64_t *map, int64_t count,
+                      char *restrict to) {
+    const ptrdiff_t step = l->step, channels = l->channels;
+    for (int64_t i = 0; i < count; i++, to += channels * item) {
+        const Address pixel = from + (map ? map[i] : i) * step;
+        _Pragma("GCC unroll 4") for (ptrdiff_t k = 0; k < channels; k++)
+            memcpy(to + k * item, at(pixel, l->offsets[k]), item);
+    }
+}
+
+/* Pixel by pixel. With many samples to a pixel, a sweep for each would read every line again. */
+static void pick_samples(const Layout *l, Address from, const int64_t *map, int64_t count,
+                         char *to) {
+    switch (l->item_bytes) {
+    case 1: pick_each(1, l, from, map, count, to); break;
+    case 2: pick_each(2, l, from, map, count, to); break;
+    case 4: pick_each(4, l, from, map, count, to); break;
+    case 8: pick_each(8, l, from, map, count, to); break;
+    default: pick_each(l->item_bytes, l, from, map, count, to);
+    }
+}
+
 /* Whole windows as far as they stay within the pixels; the rest through buffers. */
 static void shuffle_pixels(const Layout *l, char *to, Address from, int64_t count) {
     const int64_t window = l->tier->window_bytes, step = l->read_step;
@@ -150,6 +172,8 @@ static void read_some(const Layout *l, Address from, const int64_t *map, int64_t
     } else if (l->planar) {
         Planes planes;
         l->tier->rearrangers->merge_planes(planes_of(l, from, &planes), to, count);
+    } else if (!l->packed && l->channels > 4) {
+        pick_samples(l, from, map, count, to);
     } else {
         for (int k = 0; k < (l->packed ? 1 : l->channels); k++)
             copy_items(l->packed ? pixel : item, (Address)to + k * item, (ptrdiff_t)pixel,
