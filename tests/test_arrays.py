@@ -175,7 +175,8 @@ def test_complex_numbers_are_resized_as_their_parts(dtype, backend):
         np.array([(1, 2.5), (3, 4.5), (5, 6.5)], "u1,>f8"),
         np.array([None, "text", 10**30], object),
         np.array([(1, None), (2, "text"), (3, 10**30)], "u1,O"),
-        np.array(["cat", "dog", "aardvark" * 9], np.dtypes.StringDType()),
+        # Strings of any length. Before NumPy 2, those are objects.
+        np.array(["cat", "dog", "aardvark" * 9], "T" if np.__version__ >= "2" else object),
     ],
     ids=lambda items: str(items.dtype),
 )
