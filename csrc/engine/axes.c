@@ -11,7 +11,7 @@ static bool only_picks(const Table *table) {
 }
 
 /* Takes positions that may lie outside the input, by whole periods. */
-static cr_status set_map(cr_plan *plan, Axis *axis, int64_t *map, int64_t extent) {
+cr_status set_map(cr_plan *plan, Axis *axis, int64_t *map, int64_t extent) {
     int64_t jumps = 0;
     for (int64_t i = 0; i < extent; i++) {
         if (map[i] < 0 || map[i] >= axis->in_length)
@@ -33,7 +33,7 @@ static cr_status set_map(cr_plan *plan, Axis *axis, int64_t *map, int64_t extent
 }
 
 /* Counts inputs from the first that is read, and finds what each output may read. */
-static cr_status survey(cr_plan *plan, Axis *axis, Draft *draft) {
+cr_status survey(cr_plan *plan, Axis *axis, Draft *draft) {
     const int64_t length = draft->table.length;
     Row *rows = draft->table.rows;
     TAKE(&plan->arena, draft->reads, length);
@@ -85,6 +85,16 @@ static cr_status draft_axis(cr_plan *plan, const cr_recipe *recipe, const cr_axi
     return set_map(plan, axis, map, table->length);
 }
 
+void choose_row_axis(cr_plan *plan) {
+    plan->row_axis = plan->rank - 1;
+    for (int64_t pixel = 1; plan->row_axis > 0; plan->row_axis--) {
+        const Axis *axis = &plan->axes[plan->row_axis];
+        pixel *= min_int(max_int(axis->extent, axis->out_length), MAX_PIXEL + 1);
+        if (pixel > MAX_PIXEL)
+            break;
+    }
+}
+
 cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, Draft *drafts) {
     TAKE(&plan->arena, plan->axes, recipe->rank + 1);
     plan->lead_axis = -1;
@@ -103,14 +113,7 @@ cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, D
     }
 
     plan_blend(plan, recipe, drafts);
-
-    plan->row_axis = plan->rank - 1;
-    for (int64_t pixel = 1; plan->row_axis > 0; plan->row_axis--) {
-        const Axis *axis = &plan->axes[plan->row_axis];
-        pixel *= min_int(max_int(axis->extent, axis->out_length), MAX_PIXEL + 1);
-        if (pixel > MAX_PIXEL)
-            break;
-    }
+    choose_row_axis(plan);
 
     /* Among other passes, a shuffle picks small pixels sooner than the load stage does. */
     int64_t pixel_bytes = (int64_t)plan->item_bytes;

@@ -60,12 +60,22 @@ static void bound_reads(Pass *pass, const Draft *draft) {
     pass->window = highest_stop - lowest_start;
 }
 
+/* Passes come here in their order, so the last one has the say on the plan's output. */
+static void set_signature(cr_plan *plan, Pass *pass, Signature s) {
+    pass->signature = s;
+    if (s.arithmetic == COPY)
+        return;
+    pass->input = (Buffer){.type = s.from, .item_bytes = type_bytes(s.from)};
+    plan->output = (Buffer){.type = s.to, .item_bytes = type_bytes(s.to)};
+}
+
 /* Picks the kernels for a pass whose arithmetic is settled, and packs its weights for them. */
-static cr_status equip(cr_plan *plan, Arena *temporary, Pass *pass, const Setting *setting,
-                       const Table *table) {
+cr_status equip(cr_plan *plan, Arena *temporary, Pass *pass, const Setting *setting,
+                const Table *table) {
     const cr_tier *tier = plan->tier;
-    if (!tier) {
-        pass->signature = setting->signature, pass->table = *table;
+    if (plan->is_outline) {
+        set_signature(plan, pass, setting->signature);
+        pass->table = *table;
         bound_reads(pass, setting->draft);
         return CR_OK;
     }
@@ -78,7 +88,7 @@ static cr_status equip(cr_plan *plan, Arena *temporary, Pass *pass, const Settin
     if (!is_fixed(s.arithmetic) && !loads_itself)
         s.from = work;
     pass->strategy = choice.strategy;
-    pass->signature = s;
+    set_signature(plan, pass, s);
     pass->channels = (int64_t)setting->channels;
     pass->grain = tier->group, pass->band = 1;
     /* Two vectors of words make one of bytes. */
@@ -216,12 +226,7 @@ static cr_status plan_passes(cr_plan *plan, const cr_recipe *recipe, Arena *temp
             setting.signature.from = setting.signature.to = CR_U8;
         TRY(equip(plan, temporary, pass, &setting,
                   is_8_bit ? &fixed[i].table : &drafts[order[i]].table));
-        pass->input =
-            (Buffer){.type = pass->signature.from, .item_bytes = type_bytes(pass->signature.from)};
-        plan->output =
-            (Buffer){.type = pass->signature.to, .item_bytes = type_bytes(pass->signature.to)};
     }
-    plan->blend.words &= plan->passes[0].input.type == CR_U16;
     return CR_OK;
 }
 
@@ -236,7 +241,7 @@ static cr_status plan_copy(cr_plan *plan, Arena *temporary, Draft *drafts) {
     Axis *axis = &plan->axes[a], picked = *axis;
     const double one_by_one = axis->map ? 1.5 * samples / pixel : 0;
     plan->cycles = one_by_one + samples * (double)plan->out_item_bytes / 16;
-    if (!plan->tier || !axis->map || !plan->item_bytes || plan->type != plan->out_type ||
+    if (plan->is_outline || !axis->map || !plan->item_bytes || plan->type != plan->out_type ||
         plan->gains)
         return CR_OK;
 
@@ -269,18 +274,27 @@ static cr_status make_plan(cr_plan *plan, const cr_recipe *recipe, Arena *tempor
          plan->type != plan->out_type))
         return CR_NOT_NUMBERS;
     TAKE(&plan->arena, plan->passes, max_int(plan->pass_count, 1));
-    TRY(plan->pass_count ? plan_passes(plan, recipe, temporary, drafts)
-                         : plan_copy(plan, temporary, drafts));
+    if (plan->pass_count)
+        TRY(plan_passes(plan, recipe, temporary, drafts));
+    return finish_plan(plan, temporary, drafts);
+}
+
+cr_status finish_plan(cr_plan *plan, Arena *temporary, Draft *drafts) {
+    if (plan->pass_count)
+        plan->blend.words &= plan->passes[0].input.type == CR_U16;
+    else
+        TRY(plan_copy(plan, temporary, drafts));
     double bytes = (double)plan->item_bytes, out_bytes = (double)plan->out_item_bytes;
     for (int a = 0; a < plan->rank; a++)
         bytes *= (double)plan->axes[a].extent, out_bytes *= (double)plan->axes[a].out_length;
     plan->outgrows_cache = bytes + out_bytes > LAST_CACHE_BYTES;
     if (plan->halves)
         plan->cycles = bytes / 24;
-    return plan->tier ? choose_tiles(plan) : CR_OK;
+    return plan->is_outline ? CR_OK : choose_tiles(plan);
 }
 
-cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan **created) {
+static cr_status create(const cr_recipe *recipe, const cr_tier *tier, bool is_outline,
+                        cr_plan **created) {
     Arena own = {0};
     cr_plan *plan;
     TAKE(&own, plan, 1);
@@ -288,6 +302,7 @@ cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan *
     *plan = (cr_plan){
         .arena = own,
         .tier = tier,
+        .is_outline = is_outline,
         .type = recipe->type,
         .out_type = recipe->out_type,
         .float_type =
@@ -304,7 +319,7 @@ cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan *
     /* Scratch memory is warm, and enough for the tables of most images. */
     char *scratch = scratch_borrow(0, TEMPORARY_BYTES);
     Arena temporary = {.next = scratch, .left = scratch ? TEMPORARY_BYTES : 0};
-    const cr_status status = make_plan(plan, recipe, tier ? &temporary : &plan->arena);
+    const cr_status status = make_plan(plan, recipe, is_outline ? &plan->arena : &temporary);
     arena_free(&temporary);
     if (scratch)
         scratch_return(0, scratch);
@@ -312,6 +327,14 @@ cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan *
         cr_plan_destroy(plan);
     *created = status == CR_OK ? plan : NULL;
     return status;
+}
+
+cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan **plan) {
+    return create(recipe, tier, !tier, plan);
+}
+
+cr_status cr_plan_outline(const cr_recipe *recipe, const cr_tier *tier, cr_plan **outline) {
+    return create(recipe, tier, true, outline);
 }
 
 void cr_plan_destroy(cr_plan *plan) {

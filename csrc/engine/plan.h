@@ -59,7 +59,7 @@ typedef struct {
     int64_t chunk;    /* outputs per transposition */
     size_t over_read; /* bytes after a row that its kernel may read */
 
-    Table table; /* only in a plan without a tier, which has nothing of what follows */
+    Table table; /* only in an outline, which has nothing of what follows */
 
     Group *groups;
     Gather gather;
@@ -77,6 +77,7 @@ typedef struct {
 struct cr_plan {
     Arena arena;
     const cr_tier *tier;
+    bool is_outline;    /* as is every plan without a tier */
     int rank, row_axis; /* a row runs along that axis; tiles never cut the axes after it */
     int lead_axis;      /* the one before it that the input is expected to run along, or -1 */
     Axis *axes;
@@ -133,6 +134,9 @@ typedef struct {
 
 /* axes.c: builds each table, and turns what it can into addressing. Drafts are per axis. */
 cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, Draft *drafts);
+void choose_row_axis(cr_plan *plan);
+cr_status set_map(cr_plan *plan, Axis *axis, int64_t *map, int64_t extent);
+cr_status survey(cr_plan *plan, Axis *axis, Draft *draft);
 cr_status skip_unread_inputs(cr_plan *plan, Axis *axis, Draft *draft);
 cr_status map_into_table(cr_plan *plan, Axis *axis, Arena *temporary, Draft *draft);
 
@@ -167,6 +171,11 @@ Setting setting_of(const cr_plan *plan, const Draft *drafts, const int *order, i
 void choose_order(const cr_plan *plan, const Draft *drafts, Arithmetic family, int *order);
 bool skips_unread(const cr_plan *plan, const Draft *drafts, const int *order, int axis);
 int band_vectors(Arithmetic arithmetic, int64_t channels);
+
+/* plan.c: what is left to do for a pass, and for a plan, once the arithmetic is settled. */
+cr_status equip(cr_plan *plan, Arena *temporary, Pass *pass, const Setting *setting,
+                const Table *table);
+cr_status finish_plan(cr_plan *plan, Arena *temporary, Draft *drafts);
 
 /* tiling.c */
 cr_status choose_tiles(cr_plan *plan);

@@ -141,6 +141,32 @@ void cr_plan_describe(const cr_plan *plan, int pass, char *text, size_t capacity
 int cr_plan_lead(const cr_plan *plan, const cr_array *input);
 cr_status cr_plan_run(const cr_plan *plan, const cr_call *call);
 
+/* An outline is a plan that cannot run. Each window of it is a plan for a part of its output, which
+ * computes with the whole's weights, order and arithmetic. An outline must outlive its windows. */
+cr_status cr_plan_outline(const cr_recipe *recipe, const cr_tier *tier, cr_plan **outline);
+/* Output o of an axis reads counts[o] inputs from starts[o] on, modulo the input's length. */
+void cr_outline_reads(const cr_plan *outline, int axis, int64_t *starts, int64_t *counts);
+
+/* A pass as a job of its own, and the type that it stores. Axes that only pick samples go with the
+ * first step. Returns how many there are: none if the passes cannot be parted. */
+typedef struct {
+    int axis;
+    cr_type type;
+} cr_step;
+int cr_outline_steps(const cr_plan *outline, cr_step *steps);
+
+/* The output array holds `count` outputs from `start` on. The input array holds the inputs `held`,
+ * which rise and include all that those read; NULL is for an axis that passes through unchanged.
+ * An axis of channels with alpha must be whole. */
+typedef struct {
+    int64_t start, count;
+    const int64_t *held;
+    int64_t held_count;
+} cr_window_axis;
+/* A `step` of -1 stands for all of them at once. */
+cr_status cr_plan_window(const cr_plan *outline, const cr_window_axis *axes, int step,
+                         cr_plan **plan);
+
 /* A batch: the threads share its jobs, and `interrupted` is as in a cr_call. */
 typedef struct {
     const cr_recipe *recipe;

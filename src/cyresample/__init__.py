@@ -4,6 +4,7 @@ from . import compat
 from ._backends import backends
 from ._kernel import Kernel
 from ._labels import resample_labels
+from ._multiscale import Level, multiscale
 from ._plan import Plan
 from ._preprocess import CoordinateMap, preprocess
 from ._resample import resample
@@ -24,10 +25,12 @@ __version__ = "0.1.0"
 __all__ = [
     "CoordinateMap",
     "Kernel",
+    "Level",
     "Plan",
     "backends",
     "compat",
     "downscale_local_mean",
+    "multiscale",
     "preprocess",
     "pyramid_expand",
     "pyramid_gaussian",

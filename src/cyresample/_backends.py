@@ -5,7 +5,7 @@ import importlib
 import os
 import warnings
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from ._recipe import Recipe, Stage
 
 if TYPE_CHECKING:
     from ._cuda import CudaEngine
-    from ._engine import Engine
+    from ._engine import Engine, Outline
     from .reference import Reference
 
 _KNOWN = ("avx512", "avx2", "sse41", "neon", "scalar", "reference", "cuda")
@@ -98,6 +98,31 @@ def compile_recipe(recipe: Recipe, backend: str) -> "Engine | Reference | CudaEn
 
         return Reference(recipe)
     return _engine.Engine(recipe, backend)
+
+
+def outline(recipe: Recipe, backend: str) -> "Outline | Reference":
+    """What windows of a recipe's result are cut from, on the host."""
+    if backend == "reference":
+        from .reference import Reference
+
+        return Reference(recipe)
+    return _engine.Outline(recipe, backend)
+
+
+def vote(
+    labels: NDArray[Any],
+    out: NDArray[Any],
+    axes: tuple[tuple[int, int, int], ...],
+    threads: int,
+    backend: str,
+) -> None:
+    """Fill `out`, a window of a majority vote. `axes` are as in `_engine.vote`."""
+    if backend == "reference":
+        from ._labels_reference import majority
+
+        out[...] = majority(labels, out.shape, axes)
+    else:
+        _engine.vote(labels, out, axes, threads, backend)
 
 
 def matrix(stages: tuple[Stage, ...], backend: str) -> NDArray[np.float64]:

@@ -57,9 +57,7 @@ def compile_all(list recipes not None, str tier, int threads):
         except Exception as error:
             engines[i] = error
         else:
-            engine.summary = c.cr_plan_summary(engine.plan)
-            engine.nbytes = engine.summary.bytes
-            engine.useful_threads = engine.summary.useful_threads
+            engine.summarise()
     return engines
 
 

@@ -85,6 +85,7 @@ cdef extern from "cyresample.h" nogil:
     const cr_tier *cr_tier_at(int index)
     const char *cr_tier_name(const cr_tier *tier)
     cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan **plan)
+    cr_status cr_plan_outline(const cr_recipe *recipe, const cr_tier *tier, cr_plan **outline)
     void cr_plan_destroy(cr_plan *plan)
     cr_summary cr_plan_summary(const cr_plan *plan)
     void cr_plan_describe(const cr_plan *plan, int index, char *text, size_t capacity)

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._recipe import Recipe, Stage
+from ._recipe import Recipe, Stage, Window
 
 def tiers() -> list[str]:
     """The instruction sets that this build has and this processor runs, fastest first."""
@@ -68,6 +68,21 @@ class Engine:
 
     def describe(self) -> list[str]:
         """One line per pass, in order: its axis, strategy and arithmetic."""
+
+class Outline:
+    """The tables, order and arithmetic of a recipe, from which to cut windows."""
+
+    nbytes: int
+    #: The axis of each pass and the type that it stores, if the passes can run one at a time.
+    #: Axes that only pick samples go with the first.
+    steps: tuple[tuple[int, np.dtype[Any]], ...]
+
+    def __init__(self, recipe: Recipe, tier: str) -> None: ...
+    def reads(self, axis: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """For each output, its first input and how many it reads, modulo the axis's length."""
+
+    def window(self, axes: Window, step: int | None = None) -> Engine:
+        """An engine for a part of the result, or of the result of one of the `steps`."""
 
 def compile_all(recipes: list[Recipe], tier: str, threads: int) -> list[Engine | Exception]:
     """An engine for each recipe, or the reason why there is none. The threads share the work."""

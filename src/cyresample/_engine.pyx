@@ -196,9 +196,13 @@ cdef int _describe(
 
 
 cdef uint64_t _pivot(array) except? 0:
-    """The value of the data that is nearest to zero, which is 0 if it has both signs."""
+    """The value of the data that is nearest to zero, or 0 if it has both signs.
+
+    Small values need none. Without one, their ties round alike in every window of an array.
+    """
     low = int(array.min())
-    return (low if low >= 0 else min(int(array.max()), 0)) % 2**64
+    nearest = low if low >= 0 else min(int(array.max()), 0)
+    return nearest % 2**64 if abs(nearest) > 2**32 else 0
 
 
 include "_arrow.pxi"
@@ -219,10 +223,13 @@ cdef class Engine:
     cdef str tier
     cdef int lead
     cdef Engine turned  # For the latest input that ran across the rows.
+    cdef object lender  # A window's plan points into its outline's.
     cdef readonly size_t nbytes
     cdef readonly int useful_threads
 
-    def __cinit__(self, recipe, str tier, _Draft draft=None, int lead=0):
+    def __cinit__(self, recipe, str tier, _Draft draft=None, int lead=0, bint outline=False):
+        if recipe is None:  # `Outline.window` fills it in.
+            return
         cdef c.cr_recipe r
         cdef c.cr_status status
         cdef const c.cr_tier *kernels = <c.cr_tier *><size_t>(0 if tier is None else _TIERS[tier])
@@ -265,8 +272,14 @@ cdef class Engine:
             draft.keep(&r, axes)
             return
         with nogil:
-            status = c.cr_plan_create(&r, kernels, &self.plan)
+            if outline:
+                status = c.cr_plan_outline(&r, kernels, &self.plan)
+            else:
+                status = c.cr_plan_create(&r, kernels, &self.plan)
         axes.check(status)
+        self.summarise()
+
+    cdef void summarise(self):
         self.summary = c.cr_plan_summary(self.plan)
         self.nbytes, self.useful_threads = self.summary.bytes, self.summary.useful_threads
 
@@ -316,7 +329,7 @@ cdef class Engine:
         call.pivot = _pivot(array) if self.summary.takes_pivot else 0
         call.threads, call.interrupted = threads, _interrupted
         cdef Engine engine = self
-        if not cnp.PyArray_IS_C_CONTIGUOUS(array):
+        if not cnp.PyArray_IS_C_CONTIGUOUS(array) and self.lender is None:
             engine = self.suited_to(&call.input)
         with nogil:
             status = c.cr_plan_run(engine.plan, &call)
@@ -336,3 +349,4 @@ cdef class Engine:
 
 
 include "_batch.pxi"
+include "_window.pxi"

@@ -35,6 +35,12 @@ class Line(NamedTuple):
         return (inputs * self.unit - self.origin) / self.step
 
 
+def lay_lines(grid: str, shape: tuple[int, ...], out_shape: tuple[int, ...]) -> dict[int, Line]:
+    """The line of each axis, when the whole of it is resized."""
+    lengths = enumerate(zip(shape, out_shape, strict=True))
+    return {a: Line(*lay_grid(grid, Axis(n, m, 0, n))) for a, (n, m) in lengths}
+
+
 def lay_grid(grid: str, axis: Axis) -> tuple[float, float, float]:
     """The fields of a `Line`. Without a box or factor they are whole numbers, so ties are exact."""
     _, length, start, stop, factor = axis

@@ -1,7 +1,7 @@
 """`resample_labels`, for arrays of ids, which must not be averaged."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _backends, _threads
 from ._arguments import as_array, one_of
+from ._chunked import PLAIN_OUT, Chunks, Source, as_source
+from ._geometry import lay_lines
 from ._memo import prepared
 from ._program import check_out, native
 from ._request import Options, Request
@@ -19,27 +21,29 @@ _CELLS_PER_THREAD = 1 << 18
 
 def resample_labels(
     labels: ArrayLike,
-    size: int | Sequence[int] | None = None,
+    size: int | Sequence[int] | Mapping[Any, int] | None = None,
     *,
-    scale: float | Sequence[float] | None = None,
-    axes: int | Sequence[int] | None = None,
+    scale: float | Sequence[float] | Mapping[Any, float] | None = None,
+    axes: int | str | Sequence[int | str] | None = None,
     method: str = "majority",
-    out: NDArray[Any] | None = None,
+    out: Any = None,
+    chunks: Chunks = None,
     threads: int | None = None,
     backend: str | None = None,
-) -> NDArray[Any]:
+) -> Any:
     """Resize a segmentation or a mask, on the same grid as `resample` gives its image.
 
     Parameters
     ----------
     labels : array_like
-        Integer or bool ids, of any rank and layout. A palette image gives its indices.
+        Integer or bool ids, of any rank and layout. A palette image gives its indices. Arrays of
+        Dask, Zarr, h5py and xarray are treated as in `resample`.
     size, scale, axes : optional
         As in `resample`. A single number is for the first two axes, unless `axes` names others.
     method : {"majority", "nearest"}
         "majority" gives each output the id that covers most of its area, or the smallest of
         those that tie. "nearest" gives it the id under its centre.
-    out, threads, backend : optional
+    out, chunks, threads, backend : optional
         As in `resample`, except that there is no "cuda" backend.
 
     Returns
@@ -57,9 +61,17 @@ def resample_labels(
     >>> resample_labels([7, 2, 7, 5, 9, 4], 2, method="nearest")
     array([2, 9])
     """
-    is_palette = getattr(labels, "mode", None) == "P"
-    labels = as_array("labels", np.asarray(labels) if is_palette else labels)
     one_of("method", method, ("majority", "nearest"))
+    if type(labels) is not np.ndarray or chunks is not None or type(out) not in PLAIN_OUT:
+        if source := as_source("labels", labels, out, chunks):
+            axes, size, scale = source.on_axes(axes, size, scale)
+            job = prepared(_prepare, source.shape, source.dtype, size, scale, axes, backend)
+            if method == "majority" and not job.only_repeats:
+                return _vote_in_chunks(source, job, out, threads, backend)
+            options: Any = {"out": out, "chunks": chunks, "threads": threads, "backend": backend}
+            return resample(labels, job.shape, kernel="nearest", **options)
+        is_palette = getattr(labels, "mode", None) == "P"
+        labels = as_array("labels", np.asarray(labels) if is_palette else labels)
     job = prepared(_prepare, labels.shape, labels.dtype, size, scale, axes, backend)
     if threads is not None:
         threads = _threads.checked(threads)
@@ -68,23 +80,17 @@ def resample_labels(
 
     # Both methods treat all axes alike, so they can be given them in memory order.
     order = _memory_order(labels)
-    source, shape = labels.transpose(order), tuple([job.shape[axis] for axis in order])
+    ids, shape = labels.transpose(order), tuple([job.shape[axis] for axis in order])
     if out is None:
         out = np.empty(shape, job.dtype).transpose([order.index(a) for a in range(len(order))])
     target = out.transpose(order)
     if method == "nearest" or (job.only_repeats and job.backend != "reference"):
-        resample(source, shape, kernel="nearest", out=target, threads=threads, backend=job.backend)
-    elif job.backend == "reference":
-        from ._labels_reference import majority
-
-        target[...] = majority(source, shape)
+        resample(ids, shape, kernel="nearest", out=target, threads=threads, backend=job.backend)
     else:
-        from ._engine import vote
-
         useful = job.useful_threads
-        whole = tuple([(n, m, 0) for n, m in zip(source.shape, shape, strict=True)])
+        whole = tuple([(n, m, 0) for n, m in zip(ids.shape, shape, strict=True)])
         count = min(useful, threads or _threads.default()) if useful > 1 else 1
-        vote(source, target, whole, count, job.backend)
+        _backends.vote(ids, target, whole, count, job.backend)
     return out
 
 
@@ -95,6 +101,18 @@ class _Job(NamedTuple):
     only_repeats: bool  #: Each output lies within one cell, so there is nothing to vote on.
     useful_threads: int
     nbytes: int = 0
+
+
+def _vote_in_chunks(
+    source: Source, job: _Job, out: Any, threads: int | None, backend: str | None
+) -> Any:
+    from ._chunked._windows import Voting
+
+    def directly(labels: NDArray[Any], out: Any) -> Any:
+        return resample_labels(labels, job.shape, out=out, threads=threads, backend=backend)
+
+    windows = Voting(source.shape, job.shape, job.dtype, backend, threads)
+    return source.by_windows(directly, windows, lay_lines("centers", source.shape, job.shape), out)
 
 
 def _prepare(

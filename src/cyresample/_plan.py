@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _backends
 from ._arguments import admit, as_dtype, axis_index, entries, is_number, whole
+from ._chunked import PLAIN_OUT, as_source
 from ._geometry import Line
 from ._kernel import Kernel
 from ._kinds import hold
@@ -165,8 +166,12 @@ class Plan:
 
     def __call__(self, array: Any, out: Any = None) -> Any:
         """Resize `array`, into `out` if that is given. It takes the kinds that `resample` takes."""
-        program, held = self._program, None
-        if type(array) is not np.ndarray:
+        program, held, source = self._program, None, None
+        if type(array) is not np.ndarray or type(out) not in PLAIN_OUT:
+            source = as_source("array", array, out, None)
+        if source:
+            array = source
+        elif type(array) is not np.ndarray:
             held, backend = hold(array, self._state[3])
             array, program = held.array, self._other(backend, None)
             options = self._state[1]
@@ -181,6 +186,9 @@ class Plan:
             raise TypeError(f"array has dtype {array.dtype}, but the plan is for {recipe.dtype}")
         if held:
             return held.run(program, out, self._threads, self._clamp)
+        if source:
+            backend = self._state[3]
+            return source.resample(program, self._clamp, self._lines, out, self._threads, backend)
         return program.run(array, out, self._threads, self._clamp)
 
     def adjoint(self, gradient: ArrayLike, out: NDArray[Any] | None = None) -> NDArray[Any]:

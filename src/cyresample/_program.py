@@ -1,5 +1,6 @@
 """A recipe made ready to run."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -12,37 +13,42 @@ from ._recipe import Blend, Recipe
 if TYPE_CHECKING:
     from ._cuda import CudaEngine
     from ._engine import Engine
+    from .reference import Reference
+
+    _Build = Callable[[Recipe, str], Engine | Reference | CudaEngine]
 
 
 class Program:
     """A recipe, compiled for a backend. It never changes, so threads may share it.
 
     Backends know real numbers and plain bytes. Complex numbers go to them as pairs of reals,
-    and Python objects as their positions.
+    and Python objects as their positions. With a `build` of its own, a program can stand for a
+    window of the recipe's result, which `fill` then computes.
     """
 
-    __slots__ = ("_engine", "_imaginary", "_run", "_spare", "backend", "nbytes", "recipe")
+    __slots__ = ("_build", "_engine", "_imaginary", "_run", "_spare", "backend", "nbytes", "recipe")
 
-    def __init__(self, recipe: Recipe, backend: str | None) -> None:
-        self.recipe = recipe
+    def __init__(
+        self, recipe: Recipe, backend: str | None, build: "_Build" = _backends.compile_recipe
+    ) -> None:
+        self.recipe, self._build = recipe, build
         self.backend = _backends.choose(backend)
         self._imaginary = None
         self._spare: Program | None = None
         if recipe.dtype.hasobject:
-            index = np.dtype(np.intp)
-            recipe, run = recipe._replace(dtype=index, out_dtype=index), self._run_objects
+            recipe, run = plain(recipe), self._run_objects
         elif recipe.out_dtype.kind == "c":
             if recipe.blend:
                 raise TypeError("nan='omit' and masked arrays need real numbers, not complex ones")
             recipe, imaginary = _split_complex(recipe)
             run = self._run_complex
             if imaginary:
-                self._imaginary = _backends.compile_recipe(imaginary, self.backend)
+                self._imaginary = build(imaginary, self.backend)
         elif recipe.blend and recipe.blend.omit:
             run = self._run_omitting
         else:
             run = None
-        self._engine = _backends.compile_recipe(recipe, self.backend)
+        self._engine = build(recipe, self.backend)
         self._run = run or self._engine.run
         self.nbytes: int = self._engine.nbytes * (2 if self._imaginary else 1)
 
@@ -65,6 +71,16 @@ class Program:
         return self._run(array, out, useful, clamp)
 
     __call__ = run  # A method is the quicker of the two to call.
+
+    def fill(
+        self,
+        array: NDArray[Any],
+        out: NDArray[Any] | None,
+        threads: int | None,
+        clamp: tuple[float, float] | None = None,
+    ) -> NDArray[Any]:
+        """`run`, for an `out` that is known to suit."""
+        return self._run(array, out, self._thread_count(threads), clamp)
 
     def _thread_count(self, threads: int | None) -> int:
         most = _threads.default() if threads is None else _threads.checked(threads)
@@ -112,12 +128,12 @@ class Program:
         """Where weights of both signs have too little to go on, weights without signs serve."""
         engine, recipe = cast("Engine", self._engine), self.recipe
         if engine.leaves_gaps and missing is None:
-            missing = np.empty(recipe.out_shape, bool)
+            missing = np.empty(recipe.out_shape if out is None else out.shape, bool)
         out = engine.run(array, out, threads, clamp, mask, missing)
         if engine.leaves_gaps and missing is not None and missing.any():
             if not self._spare:
                 blend = cast("Blend", recipe.blend)._replace(omit="absolute")
-                self._spare = Program(recipe._replace(blend=blend), self.backend)
+                self._spare = Program(recipe._replace(blend=blend), self.backend, self._build)
             still = np.empty_like(missing)
             others = self._spare._run_omitting(array, None, threads, clamp, mask, still)
             np.copyto(out, others, where=missing)
@@ -159,6 +175,13 @@ class Program:
         return out
 
 
+def plain(recipe: Recipe) -> Recipe:
+    """What a backend is given for a recipe, or for its real part."""
+    if recipe.dtype.hasobject:
+        return recipe._replace(dtype=np.dtype(np.intp), out_dtype=np.dtype(np.intp))
+    return _split_complex(recipe)[0] if recipe.out_dtype.kind == "c" else recipe
+
+
 def _split_complex(recipe: Recipe) -> tuple[Recipe, Recipe | None]:
     """One recipe for both parts at once or, if their borders differ, one for each."""
     real = recipe._replace(
@@ -181,10 +204,8 @@ def check_out(
     """Refuse an `out` that cannot take the result, before anything is written."""
     if not isinstance(out, np.ndarray):
         raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
-    if out.shape != shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
-    if native(out.dtype) != dtype:
-        raise TypeError(f"out has dtype {out.dtype}, but the result has dtype {dtype}")
+    if out.shape != shape or out.dtype != dtype:
+        check_shape_and_type(out, shape, dtype)
     if not out.flags.writeable:
         raise ValueError("out is read-only")
     if not out.flags.forc and _overlaps_itself(out):
@@ -195,6 +216,13 @@ def check_out(
         shared = True
     if shared:
         raise ValueError("out overlaps the input")
+
+
+def check_shape_and_type(out: Any, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+    if out.shape != shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
+    if native(out.dtype) != dtype:
+        raise TypeError(f"out has dtype {out.dtype}, but the result has dtype {dtype}")
 
 
 def _overlaps_itself(array: NDArray[Any]) -> bool:

@@ -60,6 +60,11 @@ Stage = Sampling | Taps
 Stepwise = Literal["22-bit", "axis", "output"]
 
 
+#: A part of a result. For each axis: the first output, how many there are, and the rising indices
+#: of the inputs that the array holds for them, or None if the axis passes through.
+Window = tuple[tuple[int, int, NDArray[np.int64] | None], ...]
+
+
 class Blend(NamedTuple):
     """Averaging as light, or under weights that the samples bring with them.
 

@@ -1,12 +1,13 @@
 """`resample`, the general call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ._cache import cache
+from ._chunked import PLAIN_OUT, Chunks, as_source
 from ._kernel import Kernel
 from ._kinds import hold
 from ._memo import as_key
@@ -18,17 +19,17 @@ _Compiled = tuple[Program, tuple[float, float] | None]
 
 def resample(
     array: Any,
-    size: int | Sequence[int] | None = None,
+    size: int | Sequence[int] | Mapping[Any, int] | None = None,
     *,
-    scale: float | Sequence[float] | None = None,
-    axes: int | Sequence[int] | None = None,
+    scale: float | Sequence[float] | Mapping[Any, float] | None = None,
+    axes: int | str | Sequence[int | str] | None = None,
     kernel: str | Kernel = "linear",
     antialias: bool | None = None,
     like: str | None = None,
     grid: str | None = None,
     border: str | None = None,
     cval: complex = 0,
-    box: Sequence[Sequence[float]] | None = None,
+    box: Sequence[Sequence[float]] | Mapping[Any, Sequence[float]] | None = None,
     dtype: DTypeLike | None = None,
     quantization: Sequence[ArrayLike] | None = None,
     out_quantization: Sequence[ArrayLike] | None = None,
@@ -38,6 +39,7 @@ def resample(
     alpha: bool | None = None,
     linear_light: bool = False,
     out: Any = None,
+    chunks: Chunks = None,
     threads: int | None = None,
     backend: str | None = None,
 ) -> Any:
@@ -48,7 +50,9 @@ def resample(
     array : array_like
         Integers, floats or complex numbers, of any rank and layout. With ``kernel="nearest"``,
         items of any type. A Pillow image, a tensor, a masked array or a CuPy array comes back as
-        its own kind, and one that is on a GPU is resized there.
+        its own kind, and one that is on a GPU is resized there. A Dask array gives a lazy one.
+        A Zarr array or an HDF5 dataset is read in blocks. An xarray DataArray comes back with
+        new coordinates, and takes `size`, `scale`, `axes` and `box` by dimension name.
     size : int or sequence of int, optional
         The new length of each resized axis, in the array's own order (rows, columns). A single
         number is for every axis in `axes`.
@@ -102,10 +106,13 @@ def resample(
     linear_light : bool
         The values are sRGB, and are averaged as light. White is an unsigned type's largest value,
         or 1 for floats.
-    out : numpy.ndarray, optional
+    out : numpy.ndarray, zarr.Array or h5py.Dataset, optional
         Takes the result. It must have the result's shape and type, and not overlap `array`.
+    chunks : int, tuple, dict or "auto", optional
+        Return a Dask array in these chunks. The default for a Dask array is its own chunk shape.
     threads : int, optional
         The most threads to use. The default depends on the machine and on the size of the job.
+        With Dask it is for each task, and the default is 1.
     backend : str, optional
         One of `backends()`. The default is the fastest.
 
@@ -129,11 +136,14 @@ def resample(
     >>> resample(codes, 2, kernel="area", quantization=(0.5, 128), dtype=np.float32, clamp=(0, 6))
     array([0., 6.], dtype=float32)
     """
-    held = None
-    if type(array) is not np.ndarray:
-        held, backend = hold(array, backend)
-        array, alpha = held.array, held.has_alpha if alpha is None else alpha
-        nan = "omit" if held.has_gaps and nan == "propagate" else nan
+    held = source = None
+    if type(array) is not np.ndarray or chunks is not None or type(out) not in PLAIN_OUT:
+        if source := as_source("array", array, out, chunks):
+            array, (axes, size, scale, box) = source, source.on_axes(axes, size, scale, box)
+        else:
+            held, backend = hold(array, backend)
+            array, alpha = held.array, held.has_alpha if alpha is None else alpha
+            nan = "omit" if held.has_gaps and nan == "propagate" else nan
     # The shape, the backend and a Request without its rank. A plain tuple is quickest to make.
     arguments = (
         array.shape, backend, array.dtype, size, scale, axes, kernel, antialias, like, grid, border,
@@ -147,6 +157,9 @@ def resample(
     program, bounds = compiled or _compile(arguments, key)
     if held:
         return held.run(program, out, threads, bounds)
+    if source:
+        lines = interpret((source.ndim, *arguments[2:])).lines(source.shape)
+        return source.resample(program, bounds, lines, out, threads, backend)
     return program.run(array, out, threads, bounds)
 
 

@@ -1,7 +1,7 @@
 option(CYRESAMPLE_FUZZER "Also build the target for libFuzzer, which needs Clang" OFF)
 
 add_library(checks OBJECT
-    allocations.c check.c draw.c expected.c layout.c samples.c specials.c stress.c)
+    allocations.c check.c draw.c expected.c layout.c samples.c specials.c stress.c windows.c)
 target_compile_definitions(checks PUBLIC _DEFAULT_SOURCE)
 target_compile_options(checks PRIVATE -O2 -fno-sanitize=all) # They would take half of the time.
 target_link_libraries(checks PUBLIC core flags)

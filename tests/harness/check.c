@@ -136,6 +136,10 @@ static const char *check_tier(const Expected *expected, char *results[3], size_t
     }
     if (!same_result(now.c, results[1], results[2]))
         return "the result depends on the layout or the threads";
+    const char *problem =
+        one_in(state, 2) ? check_windows(now.c, now.tier, results[1], state) : NULL;
+    if (problem)
+        return problem;
     return one_in(state, 24) ? stress(now.c, now.tier, results[1], state) : NULL;
 }
 

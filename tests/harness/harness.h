@@ -157,6 +157,10 @@ size_t bytes_allocated(void); /* since it was last asked */
 void refuse_at_new_site(bool forget_sites);
 bool was_refused(void);
 
+/* windows.c: a part of the result, from only the inputs that it reads. */
+
+const char *check_windows(const Case *c, const cr_tier *tier, char *wanted, uint64_t *state);
+
 /* scratch.c */
 
 bool scratch_is_bounded(const cr_tier *tier);

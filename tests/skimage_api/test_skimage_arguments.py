@@ -36,6 +36,8 @@ def test_signature_is_scikit_images_plus_keywords(name):
     )
     yields = inspect.isgeneratorfunction(getattr(transform, name))
     added = ["dtype", "threads", "backend"] if yields else ["dtype", "out", "threads", "backend"]
+    if not name.startswith("pyramid"):
+        added.insert(2, "chunks")
     assert ours == theirs + [(word, inspect.Parameter.KEYWORD_ONLY, None) for word in added]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arguments import admit, as_array, axis_index, entries, integer, one_of, real
+from .._chunked import Chunks, Source, as_source
 
 Shape = tuple[int, ...]
 
@@ -28,7 +29,12 @@ def admit_image(image: Any, backend: str | None) -> tuple[NDArray[Any], str | No
     return image if image.size else _refuse_empty(image), backend
 
 
-def _refuse_empty(array: NDArray[Any]) -> NoReturn:
+def image_source(image: Any, out: object, chunks: Chunks) -> Source | None:
+    source = as_source("image", image, out, chunks)
+    return source if not source or source.size else _refuse_empty(source)
+
+
+def _refuse_empty(array: NDArray[Any] | Source) -> NoReturn:
     raise ValueError(f"image is empty: its shape is {array.shape}")
 
 

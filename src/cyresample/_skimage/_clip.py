@@ -21,11 +21,11 @@ class Clip:
     unless the border is constant, if the unclipped result reaches it.
     """
 
-    __slots__ = ("_cval", "_gain", "_in_store", "_limits", "_result_first")
+    __slots__ = ("_gain", "_in_store", "_limits", "_result_first", "cval")
 
     def __init__(self, recipe: Recipe, cval: float | None) -> None:
         source, result = recipe.dtype, recipe.out_dtype
-        self._cval, self._gain = cval, float(recipe.gain)
+        self.cval, self._gain = cval, float(recipe.gain)
         # A backend's clamp is a pair of floats, which cannot hold every 64-bit integer.
         self._in_store = result.kind == "f" or result.itemsize < 8
         read = math.prod(recipe.shape) * source.itemsize
@@ -34,7 +34,7 @@ class Clip:
         #: Bounds that are known without a scan. They settle an image with saturated areas.
         self._limits = None
         if source.kind in "iu" and result.kind == "f":
-            low, high = self._converted(np.iinfo(source).min, np.iinfo(source).max)
+            low, high = _converted(np.iinfo(source).min, np.iinfo(source).max, self._gain)
             self._limits = (low, high) if cval is None else (min(low, cval), max(high, cval))
 
     def run(
@@ -45,34 +45,46 @@ class Clip:
             result = program(image, out, threads, self._limits)
             if self._is_within(image, result):
                 return result
-        low, high = self._converted(*_extremes(image))
-        if low != low:
-            warnings.warn("All-NaN image: clip has no range to keep", RuntimeWarning, stacklevel=4)
-            low, high = -math.inf, math.inf
-        outside = None if self._cval is None or low <= self._cval <= high else self._cval
+        low, high = self.bounds(*_extremes(image))
+        outside = self.cval is not None and not low <= self.cval <= high
         if result is None:
-            if outside is None and self._in_store:
+            if not outside and self._in_store:
                 return program(image, out, threads, (low, high))
             result = program(image, out, threads, self._limits)
-        if outside is not None:
-            least, most = _extremes(result)
-            if least <= outside <= most:
-                low, high = min(low, outside), max(high, outside)
-        _clip_in_place(result, low, high)
+        if outside:
+            low, high = self.widened(low, high, *_extremes(result))
+        clip_in_place(result, low, high)
         return result
 
-    def _converted(self, low: float, high: float) -> tuple[float, float]:
-        if self._gain == 1:
-            return low, high
-        return max(low * self._gain, -1.0), max(high * self._gain, -1.0)
+    def bounds(self, least: float, most: float) -> tuple[float, float]:
+        """For an image with these extremes."""
+        if least != least:
+            warnings.warn("All-NaN image: clip has no range to keep", RuntimeWarning, stacklevel=5)
+            return -math.inf, math.inf
+        return _converted(least, most, self._gain)
+
+    def widened(self, low: float, high: float, least: float, most: float) -> tuple[float, float]:
+        """For an unclipped result with the extremes `least` and `most`."""
+        if self.cval is not None and least <= self.cval <= most:
+            return min(low, self.cval), max(high, self.cval)
+        return low, high
 
     def _is_within(self, image: NDArray[Any], result: NDArray[Any]) -> bool:
         """Whether inputs near the result's extremes prove that it has nothing to clip."""
         least, most = int(result.argmin()), int(result.argmax())
-        low, high = self._converted(
-            _near(image, result, least).min().item(), _near(image, result, most).max().item()
-        )
+        low, high = _near(image, result, least).min(), _near(image, result, most).max()
+        low, high = _converted(low.item(), high.item(), self._gain)
         return bool(low <= result.item(least) and result.item(most) <= high)
+
+
+def own_range(image: NDArray[Any], gain: float) -> tuple[float, float] | None:
+    """The range of a part of an image, in the result's units, unless it is all NaN."""
+    least, most = _extremes(image)
+    return _converted(float(least), float(most), gain) if least == least else None
+
+
+def _converted(low: float, high: float, gain: float) -> tuple[float, float]:
+    return (low, high) if gain == 1 else (max(low * gain, -1.0), max(high * gain, -1.0))
 
 
 def _extremes(array: NDArray[Any]) -> tuple[float, float]:
@@ -88,7 +100,7 @@ def _near(image: NDArray[Any], result: NDArray[Any], index: int) -> NDArray[Any]
     return image[tuple(window[::-1])]
 
 
-def _clip_in_place(result: NDArray[Any], *bounds: float) -> None:
+def clip_in_place(result: NDArray[Any], *bounds: float) -> None:
     if result.dtype.kind != "f":
         limits = np.iinfo(result.dtype)
         bounds = tuple(round(min(max(bound, limits.min), limits.max)) for bound in bounds)

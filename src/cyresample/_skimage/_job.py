@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._chunked import Chunks, Source
 from .._device import DeviceArray, InputRange
+from .._geometry import Line, lay_lines
 from .._program import Program, native
 from .._recipe import Recipe, Stage, Taps
 from ._checks import Shape
-from ._clip import Clip
+from ._clip import Clip, own_range
 from ._conversion import Conversion
 
 
@@ -24,8 +26,9 @@ class Job:
         backend: str | None,
         clip: InputRange | None = None,
         warning: str | None = None,
+        overshoots: bool = True,
     ) -> None:
-        self.recipe = recipe
+        self.recipe, self._backend, self._overshoots = recipe, backend, overshoots
         self._program = Program(recipe, backend)
         self._range, self._warning = clip, warning
         self._clip = None if clip is None else Clip(recipe, clip.cval)
@@ -51,6 +54,32 @@ class Job:
         if self._clip is None:
             return program(image, out, threads)
         return self._clip.run(program, image, out, threads)
+
+    def run_source(
+        self, source: Source, out: Any, threads: int | None, lines: dict[int, Line] | None = None
+    ) -> Any:
+        """`lines` say where the outputs lie, unless they are spread over the input's cells."""
+        return source.resize(
+            lambda image, out: self.run(image, out, threads),
+            lambda image, chunks, out: self._lazily(image, chunks, out, threads),
+            lines or lay_lines("centers", self.recipe.shape, self.recipe.out_shape),
+            out,
+        )
+
+    def _lazily(self, image: Any, chunks: Chunks, out: Any, threads: int | None) -> Any:
+        from .._chunked._graph import resized
+        from .._chunked._skimage import clipped
+        from .._chunked._windows import Mixing
+
+        if self._warning:
+            warnings.warn(self._warning, stacklevel=6)
+        recipe = self._floored.recipe if self._lowest else self.recipe
+        image = image[(..., *[np.newaxis] * (len(recipe.shape) - image.ndim))]
+        if self._clip and self._overshoots:
+            return clipped(image, Mixing(recipe, self._backend, threads), self._clip, chunks, out)
+        # Only rounding errors leave the range, and a window's own range lies within the image's.
+        windows = Mixing(recipe, self._backend, threads, None, own_range if self._clip else None)
+        return resized(image, windows, chunks, out)
 
     def _run_on_device(self, image: Any, out: Any, threads: int | None) -> Any:
         """Looking at the image from here would mean waiting for the device."""
@@ -84,6 +113,5 @@ def spline_job(
     kind = conversion.stored.kind
     if not (clip and mixes) or kind == "c" or (kind != "f" and order <= 1 and not constant):
         return Job(recipe, backend, None, warning)
-    return Job(
-        recipe, backend, InputRange(conversion.gain, cval.real if constant else None), warning
-    )
+    bounds = InputRange(conversion.gain, cval.real if constant else None)
+    return Job(recipe, backend, bounds, warning, order > 1 or constant)

@@ -1,40 +1,43 @@
 """`resize_local_mean` and `downscale_local_mean`: each output is the mean of what it covers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._arguments import integer
+from .._chunked import PLAIN_OUT, Chunks, Source
+from .._geometry import Line, lay_lines
 from .._kernel import KERNELS
 from .._memo import prepared
 from .._recipe import Recipe, Sampling, Stage, Taps
 from . import _checks, _conversion
-from ._checks import Shape, as_image, channel_index, integers
+from ._checks import Shape, as_image, channel_index, image_source, integers
 from ._job import Job
 from ._stages import centered
 
 
 def resize_local_mean(
     image: ArrayLike,
-    output_shape: Iterable[int],
+    output_shape: Iterable[int] | Mapping[Any, int],
     grid_mode: bool = True,
     preserve_range: bool = False,
     *,
-    channel_axis: int | None = None,
+    channel_axis: int | str | None = None,
     dtype: DTypeLike | None = None,
-    out: NDArray[Any] | None = None,
+    out: Any = None,
+    chunks: Chunks = None,
     threads: int | None = None,
     backend: str | None = None,
-) -> NDArray[Any]:
+) -> Any:
     """Resize by averaging over each output's area, as `skimage.transform.resize_local_mean` does.
 
     Parameters
     ----------
     image : array_like
-        The image or volume.
+        The image or volume. Arrays of Dask, Zarr, h5py and xarray are treated as in `resample`.
     output_shape : iterable of int
         One length per axis. It may leave out the channels, which are the last axis unless
         `channel_axis` names another. Without `channel_axis`, further entries add axes at the end.
@@ -45,7 +48,7 @@ def resize_local_mean(
         Keep integers' values. Otherwise they are divided by their type's maximum.
     channel_axis : int, optional
         The axis of the channels, which keeps its length.
-    dtype, out, threads, backend
+    dtype, out, chunks, threads, backend
         As in `resize`.
 
     Returns
@@ -60,8 +63,14 @@ def resize_local_mean(
     >>> resize_local_mean(np.array([0.0, 3.0, 6.0]), (2,), grid_mode=False)
     array([1.5, 4.5])
     """
-    array = as_image(image)
-    return prepared(
+    source = None
+    if type(image) is not np.ndarray or chunks is not None or type(out) not in PLAIN_OUT:
+        source = image_source(image, out, chunks)
+    if source:
+        channel_axis = source.axis(channel_axis)
+        output_shape = source.on_all(output_shape, source.shape)
+    array = source or as_image(image)
+    job = prepared(
         _area_job,
         array.shape,
         array.dtype,
@@ -71,8 +80,15 @@ def resize_local_mean(
         channel_index(channel_axis, array.ndim),
         dtype,
         backend,
-        out is None,
-    ).run(array, out, threads)
+        out is None and not source,
+    )
+    if not isinstance(array, Source):
+        return job.run(array, out, threads)
+    shape, sizes = job.recipe.shape, job.recipe.out_shape
+    lines = lay_lines("centers", shape, sizes)
+    if not grid_mode:  # A single output still lies in the middle.
+        lines |= {a: line for a, line in lay_lines("corners", shape, sizes).items() if sizes[a] > 1}
+    return job.run_source(array, out, threads, lines)
 
 
 def _area_job(
@@ -115,21 +131,22 @@ def _areas(n: int, m: int, grid_mode: bool) -> tuple[Stage, ...]:
 
 def downscale_local_mean(
     image: ArrayLike,
-    factors: int | Iterable[int],
+    factors: int | Iterable[int] | Mapping[Any, int],
     cval: complex = 0,
     clip: bool = True,
     *,
     dtype: DTypeLike | None = None,
-    out: NDArray[Any] | None = None,
+    out: Any = None,
+    chunks: Chunks = None,
     threads: int | None = None,
     backend: str | None = None,
-) -> NDArray[Any]:
+) -> Any:
     """Average whole blocks of samples, as `skimage.transform.downscale_local_mean` does.
 
     Parameters
     ----------
     image : array_like
-        The image or volume.
+        The image or volume. Arrays of Dask, Zarr, h5py and xarray are treated as in `resample`.
     factors : int or iterable of int
         The length of a block, along all axes or along each.
     cval : float
@@ -137,7 +154,7 @@ def downscale_local_mean(
         image's type first.
     clip : bool
         Has no effect, here or in scikit-image.
-    dtype, out, threads, backend
+    dtype, out, chunks, threads, backend
         As in `resize`.
 
     Returns
@@ -151,12 +168,20 @@ def downscale_local_mean(
     >>> downscale_local_mean(np.array([[1, 3, 8], [5, 7, 4]]), 2)
     array([[4., 3.]])
     """
-    array = as_image(image)
+    source = None
+    if type(image) is not np.ndarray or chunks is not None or type(out) not in PLAIN_OUT:
+        source = image_source(image, out, chunks)
+    if source:
+        factors = source.on_all(factors, [1] * source.ndim)
+    array = source or as_image(image)
     if isinstance(factors, tuple) or np.iterable(factors):
         blocks = integers("factors", factors)
     else:
         blocks = (integer("factors", factors),) * array.ndim
     job = prepared(_block_job, array.shape, array.dtype, blocks, cval, dtype, backend)
+    if isinstance(array, Source):
+        lines = {axis: Line(n - 1, 2 * n, 2) for axis, n in enumerate(blocks)}
+        return job.run_source(array, out, threads, lines)
     return job.run(array, out, threads)
 
 
@@ -199,10 +224,18 @@ class _IntegerMeans(Job):
         self, image: NDArray[Any], out: NDArray[Any] | None, threads: int | None
     ) -> NDArray[Any]:
         means = super().run(image, out, threads)
-        means *= self._count
-        np.rint(means, out=means)
-        means /= self._count
-        return means
+        return _exact(means, self._count, means)
+
+    def _lazily(self, image: Any, chunks: Chunks, out: Any, threads: int | None) -> Any:
+        means = super()._lazily(image, chunks, out, threads)
+        return means.map_blocks(_exact, self._count, dtype=means.dtype)
+
+
+def _exact(means: NDArray[Any], count: float, out: NDArray[Any] | None = None) -> NDArray[Any]:
+    sums: NDArray[Any] = np.multiply(means, count, out=out)
+    np.rint(sums, out=sums)
+    sums /= count
+    return sums
 
 
 def _blocks(n: int, factor: int) -> tuple[Stage, ...]:

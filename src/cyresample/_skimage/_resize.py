@@ -1,15 +1,16 @@
 """`resize` and `rescale`: blur, then spline interpolation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
 from .._arguments import real
+from .._chunked import PLAIN_OUT, Chunks, Source
 from .._memo import prepared
 from . import _checks, _conversion
-from ._checks import Shape, admit_image, as_tuple, channel_index, spline_order
+from ._checks import Shape, admit_image, as_tuple, channel_index, image_source, spline_order
 from ._job import Job, spline_job
 from ._stages import blur, zoom
 
@@ -22,7 +23,7 @@ _NEEDLESS_BLUR = (
 
 def resize(
     image: ArrayLike,
-    output_shape: Iterable[float],
+    output_shape: Iterable[float] | Mapping[Any, float],
     order: int | None = None,
     mode: str = "reflect",
     cval: complex = 0,
@@ -32,16 +33,18 @@ def resize(
     anti_aliasing_sigma: ArrayLike | None = None,
     *,
     dtype: DTypeLike | None = None,
-    out: NDArray[Any] | None = None,
+    out: Any = None,
+    chunks: Chunks = None,
     threads: int | None = None,
     backend: str | None = None,
-) -> NDArray[Any]:
+) -> Any:
     """Resize an image of any rank to a shape, as `skimage.transform.resize` does.
 
     Parameters
     ----------
     image : array_like
-        The image or volume. A CuPy array or a CUDA tensor is resized on its GPU.
+        The image or volume. A CuPy array or a CUDA tensor is resized on its GPU. Arrays of Dask,
+        Zarr, h5py and xarray are treated as in `resample`.
     output_shape : iterable of float
         One length per axis, rounded to a whole number. Leave out the last to keep that axis, as
         for colour channels. Further entries add axes at the end.
@@ -65,8 +68,10 @@ def resize(
     dtype : data-type, optional
         The type of the result. An integer type implies `preserve_range`, and is rounded to
         nearest and saturated.
-    out : numpy.ndarray, optional
+    out : numpy.ndarray, zarr.Array or h5py.Dataset, optional
         Takes the result. It must have the result's shape and type, and not overlap `image`.
+    chunks : int, tuple, dict or "auto", optional
+        As in `resample`.
     threads : int, optional
         The most threads to use. The default depends on the machine and on the size of the job.
     backend : str, optional
@@ -92,21 +97,29 @@ def resize(
     >>> resize(np.array([0, 80, 160], np.uint8), (6,), mode="edge", dtype=np.uint8)
     array([  0,  20,  60, 100, 140, 160], dtype=uint8)
     """
-    array, backend = admit_image(image, backend)
-    return prepared(
+    source = None
+    if type(image) is not np.ndarray or chunks is not None or type(out) not in PLAIN_OUT:
+        source = image_source(image, out, chunks)
+    if source:
+        output_shape = source.on_all(output_shape, source.shape)
+    array, backend = (source, backend) if source else admit_image(image, backend)
+    job = prepared(
         _resize_job,
         array.shape,
         array.dtype,
         as_tuple("output_shape", output_shape),
         (spline_order(order), mode, cval, clip, preserve_range, anti_aliasing, dtype, backend),
         anti_aliasing_sigma,
-        out is None,
-    ).run(array, out, threads)
+        out is None and not source,
+    )
+    if isinstance(array, Source):
+        return job.run_source(array, out, threads)
+    return job.run(array, out, threads)
 
 
 def rescale(
     image: ArrayLike,
-    scale: ArrayLike,
+    scale: ArrayLike | Mapping[Any, float],
     order: int | None = None,
     mode: str = "reflect",
     cval: complex = 0,
@@ -115,18 +128,20 @@ def rescale(
     anti_aliasing: bool | None = None,
     anti_aliasing_sigma: ArrayLike | None = None,
     *,
-    channel_axis: int | None = None,
+    channel_axis: int | str | None = None,
     dtype: DTypeLike | None = None,
-    out: NDArray[Any] | None = None,
+    out: Any = None,
+    chunks: Chunks = None,
     threads: int | None = None,
     backend: str | None = None,
-) -> NDArray[Any]:
+) -> Any:
     """Resize an image of any rank by a factor, as `skimage.transform.rescale` does.
 
     Parameters
     ----------
     image : array_like
-        The image or volume. A CuPy array or a CUDA tensor is resized on its GPU.
+        The image or volume. A CuPy array or a CUDA tensor is resized on its GPU. Arrays of Dask,
+        Zarr, h5py and xarray are treated as in `resample`.
     scale : float or sequence of float
         The factor, for all spatial axes or for each. Lengths round half to even, and are at
         least 1.
@@ -136,7 +151,7 @@ def rescale(
         As in `resize`. In a sequence, the entry for the channels comes last, wherever they are.
     channel_axis : int, optional
         The axis of the channels, which keeps its length. By default every axis is scaled.
-    dtype, out, threads, backend
+    dtype, out, chunks, threads, backend
         As in `resize`.
 
     Returns
@@ -151,8 +166,14 @@ def rescale(
     >>> rescale(np.array([[1, 2]]), (1, 2), order=0)
     array([[1, 1, 2, 2]])
     """
-    array, backend = admit_image(image, backend)
-    return prepared(
+    source = None
+    if type(image) is not np.ndarray or chunks is not None or type(out) not in PLAIN_OUT:
+        source = image_source(image, out, chunks)
+    if source:
+        channel_axis = channel_index(source.axis(channel_axis), source.ndim)
+        scale = source.on_all(scale, [1] * source.ndim, channel_axis)
+    array, backend = (source, backend) if source else admit_image(image, backend)
+    job = prepared(
         _rescale_job,
         array.shape,
         array.dtype,
@@ -160,8 +181,11 @@ def rescale(
         channel_index(channel_axis, array.ndim),
         (spline_order(order), mode, cval, clip, preserve_range, anti_aliasing, dtype, backend),
         anti_aliasing_sigma,
-        out is None,
-    ).run(array, out, threads)
+        out is None and not source,
+    )
+    if isinstance(array, Source):
+        return job.run_source(array, out, threads)
+    return job.run(array, out, threads)
 
 
 #: order, mode, cval, clip, preserve_range, anti_aliasing, dtype and backend. A named tuple would
@@ -172,7 +196,7 @@ _Options = tuple[int | None, str, complex, bool, bool, bool | None, Any, str | N
 def _rescale_job(
     shape: Shape,
     source: np.dtype[Any],
-    scale: ArrayLike,
+    scale: Any,
     channel_axis: int | None,
     options: _Options,
     sigma: ArrayLike | None,

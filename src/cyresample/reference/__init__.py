@@ -4,13 +4,14 @@ It checks the compiled engine and stands in for it, so it derives its weights fr
 definitions and shares no logic with it. Along one axis a resize is a sparse matrix.
 """
 
+import copy
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._recipe import BFLOAT16, Recipe
+from .._recipe import BFLOAT16, Recipe, Window
 from . import _blend
 from ._filters import Reals
 from ._weights import Table, blocks, compose, matrix, quantized, transposed
@@ -86,9 +87,10 @@ class Reference:
     """A recipe for real numbers or plain bytes, with the interface of the compiled engine."""
 
     useful_threads = 1
+    steps = ()  #: Its passes do not run one at a time.
 
     def __init__(self, recipe: Recipe) -> None:
-        self._recipe = recipe
+        self._recipe, self._shape, self._out_shape = recipe, recipe.shape, recipe.out_shape
         self._passes = list(_passes(recipe))
         self._unscaled = bool(np.all(recipe.gain == 1) and np.all(recipe.offset == 0))
         self._copies = (
@@ -110,6 +112,29 @@ class Reference:
         method = "gather, copy" if self._copies else "sparse product, float64"
         return [f"axis {one.axis}: {method}" for one in self._passes]
 
+    def reads(self, axis: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """For each output, its first input and how many it reads, modulo the axis's length."""
+        for one in self._passes:
+            if one.axis == axis:
+                return one.table.spans(self._shape[axis], one.length)
+        return np.arange(self._shape[axis]), np.ones(self._shape[axis], np.int64)
+
+    def window(self, axes: Window) -> "Reference":
+        """The same for a part of the result."""
+        part, recipe = copy.copy(self), self._recipe
+        part._shape = tuple(count if held is None else len(held) for _, count, held in axes)
+        part._out_shape = tuple(count for _, count, _ in axes)
+        part._passes = []
+        for one in self._passes:
+            start, count, held = axes[one.axis]
+            assert held is not None
+            part._passes.append(_Pass(one.axis, count, one.table.window(start, count, held)))
+        if np.ndim(recipe.gain):
+            start, count, _ = axes[recipe.channel_axis]
+            gain, offset = (np.asarray(x)[start:][:count] for x in (recipe.gain, recipe.offset))
+            part._recipe = recipe._replace(gain=gain, offset=offset)
+        return part
+
     def run(
         self,
         array: NDArray[Any],
@@ -122,9 +147,9 @@ class Reference:
         """Resize `array` into `out`, or into a new C-ordered array, and return that."""
         recipe = self._recipe
         if out is None:
-            out = np.empty(recipe.out_shape, recipe.out_dtype)
-        array = _viewed("array", array, recipe.shape, recipe.dtype)
-        target = _viewed("out", out, recipe.out_shape, recipe.out_dtype)
+            out = np.empty(self._out_shape, recipe.out_dtype)
+        array = _viewed("array", array, self._shape, recipe.dtype)
+        target = _viewed("out", out, self._out_shape, recipe.out_dtype)
         if self._copies and clamp is None:
             for one in self._passes:
                 array = array.take(one.table.inputs, axis=one.axis)

@@ -126,6 +126,26 @@ class Table(NamedTuple):
         one_each = np.array_equal(self.outputs, np.arange(length))
         return one_each and bool(np.all((self.weights == 1) & (self.inputs != _CONSTANT)))
 
+    def spans(self, source: int, length: int) -> tuple[_Indices, _Indices]:
+        """The start and the size of the shortest run, round the axis, of each output's inputs."""
+        outputs, inputs, _ = self.part(self.inputs != _CONSTANT)
+        starts, counts = np.zeros(length, np.int64), np.ones(length, np.int64)
+        # The run starts after the widest gap. The first input's gap leads back to the last.
+        firsts = np.flatnonzero(np.diff(outputs, prepend=-1))
+        lasts = np.flatnonzero(np.diff(outputs, append=length))
+        gaps = np.diff(inputs, prepend=0)
+        gaps[firsts] = inputs[firsts] + source - inputs[lasts]
+        widest = np.lexsort((-gaps, outputs))[firsts]
+        starts[outputs[widest]], counts[outputs[widest]] = inputs[widest], source + 1 - gaps[widest]
+        return starts, counts
+
+    def window(self, start: int, count: int, held: _Indices) -> "Table":
+        """`count` outputs from `start` on, for an array of only the inputs `held`."""
+        entries = slice(*np.searchsorted(self.outputs, [start, start + count]))
+        outputs, inputs, weights = self.part(entries)
+        places = np.where(inputs == _CONSTANT, _CONSTANT, np.searchsorted(held, inputs))
+        return Table(outputs - start, places, weights)
+
 
 def _added(*tables: Table) -> Table:
     """The sum of some tables, which may be in any order and repeat their entries."""
