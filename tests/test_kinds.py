@@ -69,6 +69,17 @@ def test_a_tensor_comes_back_a_tensor(dtype):
     assert out.tolist() == result.tolist()
 
 
+@pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
+def test_the_adjoint_of_a_tensor_is_a_tensor(dtype):
+    torch = peer("torch")
+    gradient = torch.tensor([2, 4], dtype=getattr(torch, dtype))
+    plan = Plan((4,), gradient.dtype, 2, kernel="area")
+    assert torch.equal(plan.adjoint(gradient), torch.tensor([1, 1, 2, 2], dtype=gradient.dtype))
+    out = torch.zeros(4, dtype=gradient.dtype)
+    assert plan.adjoint(gradient, out) is out
+    assert out.tolist() == [1, 1, 2, 2]
+
+
 def test_a_gradient_is_not_dropped_silently():
     torch = peer("torch")
     with pytest.raises(ValueError, match="gradient"):

@@ -41,8 +41,8 @@ class _Masked(Held):
 
 
 class _Tensor(Held):
-    def __init__(self, tensor: Any) -> None:
-        super().__init__(_shared("array", tensor))
+    def __init__(self, name: str, tensor: Any) -> None:
+        super().__init__(_shared(name, tensor))
 
     def run(self, program: Program, out: Any, threads: int | None, clamp: _Clamp) -> Any:
         if out is None:
@@ -74,11 +74,16 @@ def hold(value: Any, backend: str | None) -> tuple[Held, str | None]:
     """The argument `array`, and the backend to run it."""
     if isinstance(value, np.ma.MaskedArray):
         return _Masked(value), backend
-    if _is_tensor(value) and not value.is_cuda:
-        return _Tensor(value), backend
     if (pillow := sys.modules.get("PIL.Image")) and isinstance(value, pillow.Image):
         return _Picture(value), backend
-    array, backend = admit("array", value, backend)
+    return hold_values("array", value, backend)
+
+
+def hold_values(name: str, value: Any, backend: str | None) -> tuple[Held, str | None]:
+    """The same for an argument that has no mask or alpha."""
+    if _is_tensor(value) and not value.is_cuda:
+        return _Tensor(name, value), backend
+    array, backend = admit(name, value, backend)
     return Held(array), backend
 
 

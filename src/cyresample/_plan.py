@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _backends
-from ._arguments import admit, as_dtype, axis_index, entries, is_number, whole
+from ._arguments import as_dtype, axis_index, entries, is_number, whole
 from ._chunked import PLAIN_OUT, as_source
 from ._geometry import Line
 from ._kernel import Kernel
-from ._kinds import hold
+from ._kinds import hold, hold_values
 from ._program import Program, native
 from ._request import Options, Request
 from ._threads import checked
@@ -191,7 +191,7 @@ class Plan:
             return source.resample(program, self._clamp, self._lines, out, self._threads, backend)
         return program.run(array, out, self._threads, self._clamp)
 
-    def adjoint(self, gradient: ArrayLike, out: NDArray[Any] | None = None) -> NDArray[Any]:
+    def adjoint(self, gradient: Any, out: Any = None) -> Any:
         """The backward pass: apply the transposed weights to a gradient of the output.
 
         The ratio of the quantisation scales is one of the weights. Rounding, saturation, `clamp`,
@@ -200,7 +200,7 @@ class Plan:
         Parameters
         ----------
         gradient : array_like
-            Of the output's shape.
+            Of the output's shape. A tensor or a CuPy array comes back as its own kind.
         out : numpy.ndarray, optional
             Takes the result.
 
@@ -209,7 +209,8 @@ class Plan:
         numpy.ndarray
             Of the input's shape and the gradient's type, or float64 if that is an integer.
         """
-        gradient, backend = admit("gradient", gradient, self._state[3])
+        held, backend = hold_values("gradient", gradient, self._state[3])
+        gradient = held.array
         if gradient.shape != self.output_shape:
             raise ValueError(
                 f"gradient has shape {gradient.shape}, but the output has {self.output_shape}"
@@ -217,7 +218,7 @@ class Plan:
         dtype = native(gradient.dtype)
         if not is_number(dtype):
             raise TypeError(f"gradient must hold numbers, not {dtype}")
-        return self._other(backend, dtype)(gradient, out, self._threads)
+        return held.run(self._other(backend, dtype), out, self._threads, None)
 
     def _other(self, backend: str | None, gradient: np.dtype[Any] | None) -> Program:
         """The program for another backend or direction, which is made when it is first needed."""
