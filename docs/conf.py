@@ -27,7 +27,7 @@ default_role = "py:obj"
 numpydoc_show_class_members = False
 # Known sections in their order, and exactly the parameters of the signature. Methods may be brief.
 numpydoc_validation_checks = {"GL06", "GL07", "PR01", "PR02"}
-numpydoc_validation_exclude = {r"\.Plan\.", r"\.Kernel\.", r"\.CoordinateMap"}
+numpydoc_validation_exclude = {r"\.Plan\.", r"\.Kernel\.", r"\.CoordinateMap", r"\.Level"}
 
 sphinx_gallery_conf = {
     "examples_dirs": "../examples/gallery",
