@@ -68,7 +68,10 @@ void settle_blend(cr_plan *plan) {
     Blend *b = &plan->blend;
     b->type = plan->float_type;
     b->bytes = plan->blends && !b->omits && plan->type == CR_U8 && plan->out_type == CR_U8 &&
-               b->type == CR_F32 && !plan->bits && plan->floor == -INFINITY &&
-               (!b->white || b->white == UINT8_MAX);
-    b->words = b->bytes && !b->white && b->channels == 4 && b->weight_scale == 1;
+               b->type == CR_F32 && !plan->bits && !plan->gains && plan->floor == -INFINITY &&
+               (!b->white || b->white == UINT8_MAX) &&
+               (!b->channels || (b->channels == 4 && !plan->cval));
+    b->words = b->bytes && !(b->white && b->channels);
+    if (b->bytes && b->white)
+        plan->cval *= LIGHT_OF_WHITE;
 }

@@ -71,7 +71,8 @@ static Route find_route(const cr_plan *plan, const cr_call *call, int stages, co
     const double low = stores ? call->low : -INFINITY, high = stores ? call->high : INFINITY;
     const uint64_t pivot = plan->takes_pivot ? call->pivot : 0;
     const bool requantises = stores && plan->requantises;
-    const bool alike = requantises || (from->type == to->type && !scales && !plan->blends);
+    const bool alike =
+        requantises || plan->blend.bytes || (from->type == to->type && !scales && !plan->blends);
     Route route = {0};
 
     if (from->swapped)
@@ -80,7 +81,12 @@ static Route find_route(const cr_plan *plan, const cr_call *call, int stages, co
         route.steps[route.count++] = EXTEND;
     if (requantises)
         route.steps[route.count++] = REQUANTISE;
-    if (alike && is_integer(to->type) && (clamped || floor > -INFINITY)) {
+    if (plan->blend.bytes)
+        route.steps[route.count++] = loads ? BEGIN_BLEND : FINISH_BLEND;
+    if (loads && plan->blend.words && to->type != CR_U16) {
+        route.to_float = (Conversion){CR_U16, to->type, -INFINITY, INFINITY, 0};
+        route.steps[route.count++] = TO_FLOAT;
+    } else if (alike && is_integer(to->type) && (clamped || floor > -INFINITY)) {
         route.from_float =
             bounded(to->type, to->type, min_real(max_real(low, floor), high), high, 0);
         route.steps[route.count++] = BOUND;
@@ -91,13 +97,13 @@ static Route find_route(const cr_plan *plan, const cr_call *call, int stages, co
                                                             : plan->float_type;
         route.to_float = (Conversion){from->type, via, floor, INFINITY, pivot};
         route.from_float = bounded(via, to->type, low, high, pivot);
-        if ((from->type != via && !plan->blend.bytes) || floor > -INFINITY)
+        if (from->type != via || floor > -INFINITY)
             route.steps[route.count++] = TO_FLOAT;
         if (plan->blends)
             route.steps[route.count++] = loads ? BEGIN_BLEND : FINISH_BLEND;
         if (scales)
             route.steps[route.count++] = SCALE;
-        if ((to->type != via && !(loads && plan->blend.words)) || clamped)
+        if (to->type != via || clamped)
             route.steps[route.count++] = FROM_FLOAT;
     }
     if (to->swapped)
@@ -202,7 +208,7 @@ void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *
         route.count--, scales = false;
     }
     /* Only what passes through a spare buffer is cut. */
-    const bool whole = source.dense && !scales && !plan->blends &&
+    const bool whole = source.dense && !scales && (!plan->blends || plan->blend.bytes) &&
                        (!route.count || (route.count == 1 && target.dense));
     const int64_t piece =
         whole ? span_length(pixels) : PIECE / max_int(source.channels, target.channels);

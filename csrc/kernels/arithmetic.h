@@ -9,6 +9,11 @@ INLINE vec splat_float(cr_type type, double x) {
     return type == CR_F32 ? splat32(f32_bits((float)x)) : splat64((Weight){.f64 = x}.u64);
 }
 
+/* The bits of `a` where the mask has a 1, and of `b` elsewhere. */
+INLINE vec choose_bits(vec mask, vec a, vec b) {
+    return xor_bits(and_bits(xor_bits(a, b), mask), b);
+}
+
 /* Bytes as the arithmetic wants them: signed about the midpoint, or unsigned from the lowest. */
 INLINE vec recentre(vec v, cr_type from, cr_type to) {
     return from == to ? v : xor_bits(v, splat32(0x80808080));

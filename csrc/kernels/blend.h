@@ -49,25 +49,23 @@ INLINE int64_t TYPED(vectorised)(int channels, int64_t count) {
 
 /* Alpha comes from `pixels`, and so does the rest unless there is `light`. A clear pixel's colour
  * may be NaN. */
-INLINE void TYPED(premultiply)(cr_type source, int channels, Real scale, char *to,
-                               const char *light, const char *pixels, int64_t count) {
+INLINE void TYPED(premultiply)(int channels, Real scale, char *to, const char *light,
+                               const char *pixels, int64_t count) {
     const Lanes lanes = lanes_for(sizeof(Real), channels);
     const vec scales = and_bits(splat_float(REAL, scale), lanes.alphas);
     int64_t i = 0;
     for (; i < TYPED(vectorised)(channels, count); i += VECTOR_BYTES / sizeof(Real)) {
-        const vec x = load_as_float(REAL, source, pixels + i * type_bytes(source));
+        const vec x = load(pixels + i * sizeof(Real));
         const vec alpha = select_bytes(x, lanes.spread);
-        vec colours = light ? load(light + i * sizeof(Real)) : x;
-        if (source == REAL)
-            colours = select_weighted(colours, lanes.same, alpha, sizeof(Real));
+        const vec colours = select_weighted(light ? load(light + i * sizeof(Real)) : x, lanes.same,
+                                            alpha, sizeof(Real));
         store(to + i * sizeof(Real),
               mul_float(REAL, alpha, or_bits(and_bits(colours, lanes.colours), scales)));
     }
     for (; i < count; i += channels) {
-        const Real alpha = (Real)read_sample(source, pixels, i + channels - 1);
+        const Real alpha = GET(pixels, i + channels - 1);
         for (int k = 0; k < channels; k++) {
-            const Real colour =
-                light ? GET(light, i + k) : (Real)read_sample(source, pixels, i + k);
+            const Real colour = GET(light ? light : pixels, i + k);
             PUT(to, i + k, alpha * (k == channels - 1 ? scale : alpha == 0 ? 0 : colour));
         }
     }
@@ -124,20 +122,15 @@ INLINE void TYPED(begin_channels)(const Blend *b, int channels, char *to, const 
                                   int64_t count, const char *mask) {
     _Alignas(64) Real buffer[MAX_BLENDED];
     char *const light = !b->white ? NULL : channels ? (char *)buffer : to;
-    const bool bytes = REAL == CR_F32 && b->bytes;
-    if (light && bytes)
-        decode_bytes((float *)light, from, count);
-    else if (light)
+    if (light)
         TYPED(decode)(light, from, count, (Real)b->white);
 
     if (channels == 2 && b->omits && mask)
         TYPED(pair)(b, to, light ? light : from, count, mask);
     else if (channels == 2 && b->omits)
         TYPED(pair)(b, to, light ? light : from, count, NULL);
-    else if (channels && bytes)
-        TYPED(premultiply)(CR_U8, channels, (Real)b->weight_scale, to, light, from, count);
     else if (channels)
-        TYPED(premultiply)(REAL, channels, (Real)b->weight_scale, to, light, from, count);
+        TYPED(premultiply)(channels, (Real)b->weight_scale, to, light, from, count);
 }
 
 INLINE void TYPED(finish_channels)(const Blend *b, int channels, char *to, const char *from,
@@ -156,9 +149,7 @@ INLINE void TYPED(finish_channels)(const Blend *b, int channels, char *to, const
     }
 
     const char *const light = channels ? colours : from;
-    if (b->white && REAL == CR_F32 && b->bytes)
-        encode_bytes(to, light, count);
-    else if (b->white)
+    if (b->white)
         TYPED(encode)(to, light, count, (Real)b->white);
     if (has_alpha)
         TYPED(spread)(channels, true, to, (const char *)alphas, count);

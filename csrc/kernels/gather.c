@@ -28,6 +28,8 @@ INLINE vec select_samples(Signature s, vec window, vec index, vec weights) {
         return select_bytes(window, index);
     if (!is_integer(s.from)) /* A float without weight is not gathered: it might be NaN. */
         return select_weighted(window, index, weights, type_bytes(s.from));
+    if (s.to == CR_F32 && s.from != CR_I16)
+        return i32_to_f32(select_bytes(window, index));
     /* An integer in the low bits of a float that counts in ones adds to that float. */
     const double origin = (s.to == CR_F32 ? 0x1p23 : 0x1p52) + (s.from == CR_I16 ? 0x8000 : 0);
     const vec raised = xor_bits(select_bytes(window, index), splat_float(s.to, origin));

@@ -184,14 +184,17 @@ typedef struct {
     cr_type type;
     int channels; /* with the weight, or 0 if there is none */
     bool omits;
-    bool bytes;   /* uint8 to uint8: it takes the bytes as they are, and needs only a rough curve */
-    bool words;   /* and it loads RGBA as exact products in uint16, which halves the traffic */
+    bool bytes;   /* uint8 to uint8, of 4 channels if one is alpha: it converts the types itself */
+    bool words;   /* and it loads them as uint16, not float32 */
     double white; /* the sample that stands for sRGB's 1, or 0 if samples are not sRGB */
     double lift, weight_scale;
     double least_weight; /* an output needs more, or else it is missing */
 } Blend;
 
-enum { MAX_BLENDED = 768 };
+enum { MAX_BLENDED = 768 }; /* samples at a time, unless they are bytes */
+
+/* In a Blend of bytes, the darkest levels are 16 apart. */
+#define LIGHT_OF_WHITE (16 * 255 * 12.92)
 
 /* `count` is that of the caller's samples. A mask may be NULL. */
 typedef struct {

@@ -25,6 +25,8 @@ TransposeKernel TIERED(find_untranspose)(cr_type type);
 HalveKernel TIERED(find_halve)(cr_type type);
 FilterKernel TIERED(find_filter)(const char *name);
 void TIERED(turn)(const TurnJob *job);
+void TIERED(begin_bytes)(const Blend *blend, char *to, const char *from, int64_t count);
+void TIERED(finish_bytes)(const Blend *blend, char *to, const char *from, int64_t count);
 extern const Blenders TIERED(blenders);
 extern const Rearrangers TIERED(rearrangers);
 extern const Converters TIERED(converters);

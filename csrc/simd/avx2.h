@@ -48,6 +48,7 @@ INLINE void store_as_f16(char *p, vec v) {
 INLINE vec splat64(uint64_t x) { return _mm256_set1_epi64x((int64_t)x); }
 
 INLINE vec order_narrowed(vec v) { return _mm256_permute4x64_epi64(v, 0xd8); }
+INLINE vec order_to_widen(vec v) { return order_narrowed(v); }
 INLINE void order_widened(vec halves[2]) {
     const vec first = _mm256_inserti128_si256(halves[0], _mm256_castsi256_si128(halves[1]), 1);
     halves[1] = _mm256_permute2x128_si256(halves[0], halves[1], 0x31);

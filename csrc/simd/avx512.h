@@ -63,6 +63,9 @@ INLINE vec splat64(uint64_t x) { return _mm512_set1_epi64((int64_t)x); }
 INLINE vec order_narrowed(vec v) {
     return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), v);
 }
+INLINE vec order_to_widen(vec v) {
+    return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 3, 6, 2, 5, 1, 4, 0), v);
+}
 INLINE void order_widened(vec halves[2]) {
     const vec a = halves[0], b = halves[1];
     halves[0] = _mm512_permutex2var_epi64(a, _mm512_set_epi64(11, 10, 3, 2, 9, 8, 1, 0), b);

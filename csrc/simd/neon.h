@@ -75,6 +75,7 @@ INLINE vec narrow_i16(vec a, vec b) {
     return (vec)vqmovn_high_s16(vqmovn_s16(AS_I16(a)), AS_I16(b));
 }
 INLINE vec order_narrowed(vec v) { return v; }
+INLINE vec order_to_widen(vec v) { return v; }
 INLINE void order_widened(vec halves[2]) { (void)halves; }
 
 INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {
@@ -92,6 +93,9 @@ INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
     return select_bytes(window, or_bits(index, unused));
 }
 
+INLINE vec look_up(vec table, vec index) { return vqtbl1q_u8(table, index); }
+
+INLINE vec mul_i16(vec a, vec b) { return (vec)vmulq_u16((uint16x8_t)a, (uint16x8_t)b); }
 INLINE vec add_saturated_i16(vec a, vec b) { return (vec)vqaddq_s16(AS_I16(a), AS_I16(b)); }
 INLINE vec add_i32(vec a, vec b) { return (vec)vaddq_u32((uint32x4_t)a, (uint32x4_t)b); }
 INLINE vec shift_left_i32(vec v, int bits) { return (vec)((uint32x4_t)v << bits); }
@@ -130,6 +134,9 @@ INLINE vec add_float(cr_type type, vec a, vec b) {
 INLINE vec mul_float(cr_type type, vec a, vec b) {
     return type == CR_F32 ? (vec)(AS_F32(a) * AS_F32(b)) : (vec)(AS_F64(a) * AS_F64(b));
 }
+INLINE vec divide_f32(vec a, vec b) { return (vec)(AS_F32(a) / AS_F32(b)); }
+INLINE vec i32_to_f32(vec v) { return (vec)vcvtq_f32_s32(AS_I32(v)); }
+INLINE vec f32_to_i32(vec v) { return (vec)vcvtnq_s32_f32(AS_F32(v)); }
 INLINE vec clamp_float(cr_type type, vec v, vec low, vec high) {
     return type == CR_F32 ? (vec)vminq_f32(vmaxq_f32(AS_F32(v), AS_F32(low)), AS_F32(high))
                           : (vec)vminq_f64(vmaxq_f64(AS_F64(v), AS_F64(low)), AS_F64(high));

@@ -99,6 +99,7 @@ INLINE void exchange_lanes(vec *a, vec *b) { (void)a, (void)b; }
 
 /* Widening and narrowing within lanes shuffle a row. These put it back in order. */
 INLINE vec order_narrowed(vec v) { return v; }
+INLINE vec order_to_widen(vec v) { return v; } /* beforehand */
 INLINE void order_widened(vec halves[2]) { (void)halves; }
 
 /* One window at row + offsets[0] for the whole vector or, if `split`, one window per lane. */
@@ -124,8 +125,14 @@ INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
     RETURN_EACH(u32, (bytes == 4 ? weights.u32[i] : weights.u64[i / 2]) ? x.u32[i] : 0);
 }
 
+/* Each lane of `table` holds the same 16 bytes. An index past them gives 0. */
+INLINE vec look_up(vec table, vec index) {
+    RETURN_EACH(u8, index.u8[i] < 16 ? table.u8[index.u8[i]] : 0);
+}
+
 /* Integer arithmetic. Sums wrap around, unless their name says otherwise. */
 
+INLINE vec mul_i16(vec a, vec b) { RETURN_EACH(i16, (int16_t)(a.i16[i] * b.i16[i])); }
 INLINE vec add_saturated_i16(vec a, vec b) {
     RETURN_EACH(i16, (int16_t)clamp_int(a.i16[i] + b.i16[i], INT16_MIN, INT16_MAX));
 }
@@ -176,6 +183,10 @@ INLINE vec mul_float(cr_type type, vec a, vec b) {
     }
     RETURN_EACH(f64, a.f64[i] * b.f64[i]);
 }
+INLINE vec divide_f32(vec a, vec b) { RETURN_EACH(f32, a.f32[i] / b.f32[i]); }
+/* Both round to nearest, and ties to even. The float is within the integer's range. */
+INLINE vec i32_to_f32(vec v) { RETURN_EACH(f32, (float)v.i32[i]); }
+INLINE vec f32_to_i32(vec v) { RETURN_EACH(i32, (int32_t)nearest_even(v.f32[i])); }
 INLINE vec clamp_float(cr_type type, vec v, vec low, vec high) {
     if (type == CR_F32) {
         RETURN_EACH(f32, CLAMP(v.f32[i], low.f32[i], high.f32[i]));

@@ -48,6 +48,7 @@ INLINE void store_as_f16(char *p, vec v) {
 INLINE vec splat64(uint64_t x) { return _mm_set1_epi64x((int64_t)x); }
 
 INLINE vec order_narrowed(vec v) { return v; }
+INLINE vec order_to_widen(vec v) { return v; }
 INLINE void order_widened(vec halves[2]) { (void)halves; }
 
 INLINE vec load_windows(Address row, const int64_t *offsets, bool split) {

@@ -25,6 +25,11 @@ INLINE vec zip(vec a, vec b, int bytes, int half) {
 INLINE vec narrow_i32(vec a, vec b) { return MM(packs_epi32)(a, b); }
 INLINE vec narrow_i16(vec a, vec b) { return MM(packs_epi16)(a, b); }
 
+INLINE vec look_up(vec table, vec index) {
+    return MM(shuffle_epi8)(table, MM(adds_epu8)(index, splat32(0x70707070)));
+}
+
+INLINE vec mul_i16(vec a, vec b) { return MM(mullo_epi16)(a, b); }
 INLINE vec add_saturated_i16(vec a, vec b) { return MM(adds_epi16)(a, b); }
 INLINE vec add_i32(vec a, vec b) { return MM(add_epi32)(a, b); }
 INLINE vec shift_left_i32(vec v, int bits) { return MM(slli_epi32)(v, bits); }
@@ -55,6 +60,9 @@ INLINE vec add_float(cr_type type, vec a, vec b) {
 INLINE vec mul_float(cr_type type, vec a, vec b) {
     return type == CR_F32 ? (vec)(AS_F32(a) * AS_F32(b)) : (vec)(AS_F64(a) * AS_F64(b));
 }
+INLINE vec divide_f32(vec a, vec b) { return (vec)(AS_F32(a) / AS_F32(b)); }
+INLINE vec i32_to_f32(vec v) { return (vec)MM(cvtepi32_ps)(v); }
+INLINE vec f32_to_i32(vec v) { return MM(cvtps_epi32)(AS_F32(v)); }
 INLINE vec clamp_float(cr_type type, vec v, vec low, vec high) {
     return type == CR_F32 ? (vec)MM(min_ps)(AS_F32(high), MM(max_ps)(AS_F32(low), AS_F32(v)))
                           : (vec)MM(min_pd)(AS_F64(high), MM(max_pd)(AS_F64(low), AS_F64(v)));
