@@ -87,6 +87,33 @@ def test_bytes_that_overshoot_are_accurate(backend, alpha, linear_light, size, k
     assert_accurate(actual, exact(array, size, **options), byte_error=0.6)
 
 
+@pytest.mark.parametrize("size", [(9, 16), (20, 67), (53, 67), (70, 131)])
+@pytest.mark.parametrize(
+    ("dtype", "options"),
+    [
+        ("u1", {"alpha": True}),
+        ("u1", {"linear_light": True}),
+        ("u1", {"alpha": True, "linear_light": True}),
+        ("f4", {"nan": "omit"}),
+        ("f8", {"nan": "omit"}),
+    ],
+)
+def test_the_layout_changes_no_bit(backend, dtype, options, size):
+    """Passes load and store dense rows themselves, and leave other layouts to a buffer."""
+    array = noise((47, 67, 4), dtype) if dtype == "u1" else with_gaps((47, 67, 4), dtype=dtype)
+    dense = resample(array, size, **options, backend=backend)
+    out = np.empty_like(dense, order="F")
+    resample(np.asfortranarray(array), size, out=out, **options, backend=backend)
+    np.testing.assert_array_equal(out, dense)
+    turned = array.transpose(1, 0, 2).copy().transpose(1, 0, 2)
+    np.testing.assert_array_equal(resample(turned, size, **options, backend=backend), dense)
+
+
+def test_every_level_of_light_comes_back(backend):
+    levels = np.tile(np.arange(256, dtype="u1"), (3, 1))
+    assert resample(levels, (1,), linear_light=True, backend=backend).tolist() == [list(range(256))]
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_light_beyond_black_and_white_comes_back(backend, dtype):
     values = np.array([-3, -0.01, 0, 0.04, 0.041, 1, 1.5, 1e4, np.inf, np.nan], dtype)

@@ -69,6 +69,34 @@ static void run_across(const cr_plan *plan, const Pass *pass, const Span *region
     } while (walk_next(&walk));
 }
 
+/* The kernels that load or store take one row of the caller's array at a time. */
+static void run_fused(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
+                      const View *to) {
+    const int own = pass->axis, group = plan->tier->group;
+    AcrossJob job = {.groups = pass->groups,
+                     .outputs = region[own],
+                     .from_step = from->strides[own],
+                     .to_step = to->strides[own],
+                     .length = samples_from(plan->rank, region, plan->row_axis),
+                     .plane_step = to->strides[plan->rank - 1]};
+    for (int k = 0; k < 3; k++) {
+        const bool scales = to->fuses && plan->gains;
+        const int channel = plan->channel_axis < 0 ? 0 : k;
+        job.gains[k] = scales ? (float)plan->gains[channel] : 1;
+        job.offsets[k] = scales ? (float)plan->offsets[channel] : 0;
+    }
+    if (to->fuses)
+        job.to_ahead = across_ahead(to, own, job.length / (plan->blends ? 1 : 3), group);
+    else
+        job.ahead = across_ahead(from, own, job.length, (int64_t)(pass->slope * group) + 2);
+    Walk walk;
+    walk_start(&walk, plan->rank, region, plan->row_axis, own, from, to);
+    do {
+        job.from = walk.rows[0], job.to = walk.rows[1];
+        (to->fuses ? pass->storing : pass->loading)(&job);
+    } while (walk_next(&walk));
+}
+
 static Span in_samples(const Pass *pass, Span pixels) {
     return (Span){pixels.lo * pass->channels, pixels.hi * pass->channels};
 }
@@ -103,6 +131,11 @@ static void run_transposed(const cr_plan *plan, const Pass *pass, Span outputs, 
     const ptrdiff_t step = depth * vector_bytes, pixel = step * pass->channels;
     /* Exact sums are shifted as they are narrowed, rounded ones as they become bytes. */
     const int late_shift = pass->signature.arithmetic == ROUNDED ? pass->shift : 0;
+    AcrossJob job = {.groups = pass->groups,
+                     .shift = pass->shift,
+                     .from_step = pixel,
+                     .to_step = pixel,
+                     .length = pass->channels * depth * per_vector};
 
     for (Span chunk = {outputs.lo, outputs.lo}; (chunk.lo = chunk.hi) < outputs.hi;) {
         chunk.hi = min_int(chunk.lo + pass->chunk, outputs.hi);
@@ -111,10 +144,10 @@ static void run_transposed(const cr_plan *plan, const Pass *pass, Span outputs, 
         for (int i = 0; i < depth; i++)
             pass->transpose(&(TransposeJob){from + i * per_vector, in_samples(pass, inputs),
                                             columns + i * vector_bytes, step, 0});
-        pass->across(&(AcrossJob){pass->groups, pass->shift, chunk,
-                                  (Address)columns - inputs.lo * pixel,
-                                  (Address)filtered - chunk.lo * pixel, pixel, pixel,
-                                  pass->channels * depth * per_vector, 0, 0, NULL});
+        job.outputs = chunk;
+        job.from = (Address)columns - inputs.lo * pixel,
+        job.to = (Address)filtered - chunk.lo * pixel;
+        pass->across(&job);
         for (int i = 0; i < depth; i++)
             pass->untranspose(&(TransposeJob){to + i * per_vector, in_samples(pass, chunk),
                                               filtered + i * vector_bytes, step, late_shift});
@@ -163,7 +196,9 @@ static void run_along(const cr_plan *plan, const Pass *pass, const Span *region,
 
 void run_pass(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
               const View *to, const double *bounds, char *columns) {
-    if (pass->strategy == ACROSS)
+    if (to->fuses || (from->maps && pass->loading))
+        run_fused(plan, pass, region, from, to);
+    else if (pass->strategy == ACROSS)
         run_across(plan, pass, region, from, to, bounds);
     else
         run_along(plan, pass, region, from, to, columns);

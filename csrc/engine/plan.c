@@ -280,9 +280,7 @@ static cr_status make_plan(cr_plan *plan, const cr_recipe *recipe, Arena *tempor
 }
 
 cr_status finish_plan(cr_plan *plan, Arena *temporary, Draft *drafts) {
-    if (plan->pass_count)
-        plan->blend.words &= plan->passes[0].input.type == CR_U16;
-    else
+    if (!plan->pass_count)
         TRY(plan_copy(plan, temporary, drafts));
     double bytes = (double)plan->item_bytes, out_bytes = (double)plan->out_item_bytes;
     for (int a = 0; a < plan->rank; a++)
@@ -290,7 +288,10 @@ cr_status finish_plan(cr_plan *plan, Arena *temporary, Draft *drafts) {
     plan->outgrows_cache = bytes + out_bytes > LAST_CACHE_BYTES;
     if (plan->halves)
         plan->cycles = bytes / 24;
-    return plan->is_outline ? CR_OK : choose_tiles(plan);
+    if (plan->is_outline)
+        return CR_OK;
+    fuse_stages(plan);
+    return choose_tiles(plan);
 }
 
 static cr_status create(const cr_recipe *recipe, const cr_tier *tier, bool is_outline,

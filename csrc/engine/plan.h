@@ -64,6 +64,7 @@ typedef struct {
     Group *groups;
     Gather gather;
     AcrossKernel across;
+    AcrossKernel loading, storing; /* NULL, or for the caller's arrays (see Fusion) */
     GatherKernel gather_rows;
     TransposeKernel transpose, untranspose;
 
@@ -143,6 +144,9 @@ cr_status map_into_table(cr_plan *plan, Axis *axis, Arena *temporary, Draft *dra
 /* blending.c: may change the tables, and add an axis for the weights. */
 void plan_blend(cr_plan *plan, const cr_recipe *recipe, Draft *drafts);
 void settle_blend(cr_plan *plan); /* once the precision is known */
+
+/* fusing.c: finds kernels for the first and last pass that also load and store. */
+void fuse_stages(cr_plan *plan);
 
 /* halving.c */
 bool only_halves(const cr_plan *plan, const Draft *drafts);

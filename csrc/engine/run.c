@@ -98,6 +98,8 @@ static bool reads_directly(const Run *run, const Span *outputs, const Span *inpu
                            const View *to) {
     const cr_plan *plan = run->plan;
     const View *input = &run->input;
+    if (plan->passes->loading)
+        return fits_fused_load(plan, input, inputs);
     if (!run->loads_as_is || !suits(plan, plan->passes, input, inputs))
         return false;
     const size_t over_read = pass_over_read(plan, plan->passes, outputs, input, to);
@@ -204,6 +206,11 @@ static void finish_tile(Worker *worker, const Span *tile) {
         run->load(plan, run->call, LOAD | STORE, tile, &run->input, &run->output);
     } else if (run->stores_as_is && suits(plan, &plan->passes[last], &run->output, tile)) {
         compute(worker, last, tile, &run->output, true);
+    } else if (plan->passes[last].storing &&
+               fits_fused_store(plan, run->call, &run->output, tile)) {
+        View output = run->output;
+        output.fuses = true;
+        compute(worker, last, tile, &output, true);
     } else {
         const View buffer = buffer_view(worker, &plan->output, tile);
         compute(worker, last, tile, &buffer, true);

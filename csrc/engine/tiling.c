@@ -19,7 +19,7 @@ static double volume(int rank, const int64_t *size) {
 
 static bool may_slide(const cr_plan *plan, int p, const int64_t *region) {
     const int own = plan->passes[p].axis;
-    return (p || always_loads(plan)) && own < plan->row_axis &&
+    return (p || (always_loads(plan) && !plan->passes->loading)) && own < plan->row_axis &&
            plan->axes[own].extent <= INT32_MAX && volume(own, region) == 1;
 }
 

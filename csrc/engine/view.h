@@ -13,6 +13,7 @@ typedef struct View {
     size_t item_bytes;
     bool swapped;
     bool padded;             /* rows have room for a gather's last block */
+    bool fuses;              /* the pass that writes it does the store stage */
     bool uncached;           /* an array of a job that outgrows the caches */
     const struct View *mask; /* of missing samples, or NULL */
 } View;
@@ -102,6 +103,12 @@ void run_pass(const cr_plan *plan, const Pass *pass, const Span *region, const V
 /* How many bytes after the input's rows that may read. */
 size_t pass_over_read(const cr_plan *plan, const Pass *pass, const Span *region, const View *from,
                       const View *to);
+
+/* fusing.c: if the first pass has a loading kernel, or the last a storing one, whether it can take
+ * this region of the caller's array. */
+bool fits_fused_load(const cr_plan *plan, const View *input, const Span *region);
+bool fits_fused_store(const cr_plan *plan, const cr_call *call, const View *output,
+                      const Span *region);
 
 /* halving.c: does all passes of a plan that halves, or returns false if the views do not suit. */
 bool run_halving(const cr_plan *plan, const Span *region, const View *from, const View *to);

@@ -83,6 +83,20 @@ typedef struct {
     Weight biases[MAX_GROUP];
 } Group;
 
+/* A load or store stage that a pass in floating point does in its registers, which spares the
+ * samples a trip through a buffer. Rows hold whole pixels. */
+typedef enum {
+    NOT_FUSED,
+    WEIGHS_BY_ALPHA,     /* begins a Blend of bytes */
+    PAIRS_WITH_PRESENCE, /* begins a Blend that omits NaN, with no lift or scale */
+    FINISHES_ALPHA,      /* these finish a Blend of bytes */
+    FINISHES_LIGHT,
+    FINISHES_BOTH,
+    SPLITS_PLANES, /* scales three channels of float32, and stores each in a plane */
+} Fusion;
+
+enum { SHORTEST_FUSED_ROW = 64 }; /* samples */
+
 typedef struct {
     const Group *groups;
     int shift;
@@ -92,6 +106,8 @@ typedef struct {
     int64_t length;               /* samples in a row; one shorter than a vector is read as one */
     ptrdiff_t ahead, to_ahead;    /* how far to prefetch the input and the output, or 0 */
     const double *bounds;         /* NULL, or a low and a high one for floats */
+    ptrdiff_t plane_step;         /* the rest is for SPLITS_PLANES */
+    float gains[3], offsets[3];
 } AcrossJob;
 
 /* Along rows, by gathering: the elements of a vector are neighbouring outputs of one row.
@@ -250,6 +266,7 @@ struct cr_tier {
     bool planar_pairs, quads;
     /* These return NULL for types that they do not take; the engine then converts first. */
     AcrossKernel (*across)(Signature signature);
+    AcrossKernel (*fused_across)(Arithmetic arithmetic, Fusion fusion);
     GatherKernel (*gather)(Signature signature);
     TransposeKernel (*transpose)(cr_type type);
     TransposeKernel (*untranspose)(cr_type type);

@@ -12,6 +12,7 @@ const cr_tier TIERED(cr_tier) = {
     .planar_pairs = PLANAR_PAIRS,
     .quads = QUADS,
     .across = TIERED(find_across),
+    .fused_across = TIERED(find_fused_across),
     .gather = TIERED(find_gather),
     .transpose = TIERED(find_transpose),
     .untranspose = TIERED(find_untranspose),

@@ -19,6 +19,7 @@ enum {
 #define JOIN_EXPANDED(a, b) a##b
 
 AcrossKernel TIERED(find_across)(Signature signature);
+AcrossKernel TIERED(find_fused_across)(Arithmetic arithmetic, Fusion fusion);
 GatherKernel TIERED(find_gather)(Signature signature);
 TransposeKernel TIERED(find_transpose)(cr_type type);
 TransposeKernel TIERED(find_untranspose)(cr_type type);

@@ -79,3 +79,13 @@ INLINE vec mul_add_float(cr_type type, vec sum, vec a, vec b) {
     return type == CR_F32 ? (vec)_mm256_fmadd_ps(AS_F32(a), AS_F32(b), AS_F32(sum))
                           : (vec)_mm256_fmadd_pd(AS_F64(a), AS_F64(b), AS_F64(sum));
 }
+INLINE vec weigh_by_last(vec v) {
+    return _mm256_blend_epi32(mul_float(CR_F32, v, _mm256_shuffle_epi32(v, 0xff)), v, 0x88);
+}
+/* Those of each vector lie in places of their own, so they are merged and then put in order. */
+INLINE vec every_third(const vec v[3], int first) {
+    const vec merged = _mm256_blend_epi32(
+        _mm256_blend_epi32(v[(3 - first) % 3], v[(4 - first) % 3], 0x92), v[2 - first], 0x24);
+    return _mm256_permutevar8x32_epi32(
+        merged, add_i32(splat32(first), _mm256_setr_epi32(0, 3, 6, 9, 12, 15, 18, 21)));
+}

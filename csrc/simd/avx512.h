@@ -7,6 +7,7 @@
 #define TIER_NAME avx512
 enum { VECTOR_BYTES = 64, WINDOW_BYTES = 64, REGISTERS = 32 };
 #define QUADS true
+#define WIDE_LOOK_UP
 
 typedef __m512i vec;
 typedef __m512 vec_f32;
@@ -90,6 +91,12 @@ INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
                                                        _mm512_srli_epi64(index, 3), window);
 }
 
+INLINE vec look_up_wide(const vec table[4], vec index) {
+    return _mm512_mask_blend_epi8(_mm512_movepi8_mask(index),
+                                  _mm512_permutex2var_epi8(table[0], index, table[1]),
+                                  _mm512_permutex2var_epi8(table[2], index, table[3]));
+}
+
 INLINE vec shift_right_i16(vec v, int bits) {
     return _mm512_srav_epi16(v, _mm512_set1_epi16((int16_t)bits));
 }
@@ -106,4 +113,14 @@ INLINE vec add_gathered_quads(vec sum, vec x, vec weights) {
 INLINE vec mul_add_float(cr_type type, vec sum, vec a, vec b) {
     return type == CR_F32 ? (vec)_mm512_fmadd_ps(AS_F32(a), AS_F32(b), AS_F32(sum))
                           : (vec)_mm512_fmadd_pd(AS_F64(a), AS_F64(b), AS_F64(sum));
+}
+INLINE vec weigh_by_last(vec v) {
+    return (vec)_mm512_mask_mul_ps(AS_F32(v), 0x7777, AS_F32(v),
+                                   _mm512_permute_ps(AS_F32(v), 0xff));
+}
+INLINE vec every_third(const vec v[3], int first) {
+    const vec index = add_i32(splat32(first), _mm512_setr_epi32(0, 3, 6, 9, 12, 15, 18, 21, 24, 27,
+                                                                30, 33, 36, 39, 42, 45));
+    return _mm512_mask_permutexvar_epi32(_mm512_permutex2var_epi32(v[0], index, v[1]),
+                                         first == 2 ? 0xfc00 : 0xf800, index, v[2]);
 }

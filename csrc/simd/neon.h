@@ -134,6 +134,18 @@ INLINE vec add_float(cr_type type, vec a, vec b) {
 INLINE vec mul_float(cr_type type, vec a, vec b) {
     return type == CR_F32 ? (vec)(AS_F32(a) * AS_F32(b)) : (vec)(AS_F64(a) * AS_F64(b));
 }
+INLINE vec is_number(cr_type type, vec v) {
+    return type == CR_F32 ? (vec)vceqq_f32(AS_F32(v), AS_F32(v))
+                          : (vec)vceqq_f64(AS_F64(v), AS_F64(v));
+}
+INLINE vec weigh_by_last(vec v) {
+    return (vec)vcopyq_laneq_f32(vmulq_laneq_f32(AS_F32(v), AS_F32(v), 3), 3, AS_F32(v), 3);
+}
+INLINE vec every_third(const vec v[3], int first) {
+    const uint32x4_t index = (uint32x4_t){0, 3, 6, 9} + (uint32_t)first;
+    return (vec)vqtbl3q_u8((uint8x16x3_t){{(uint8x16_t)v[0], (uint8x16_t)v[1], (uint8x16_t)v[2]}},
+                           (uint8x16_t)(index * 0x04040404 + 0x03020100));
+}
 INLINE vec divide_f32(vec a, vec b) { return (vec)(AS_F32(a) / AS_F32(b)); }
 INLINE vec i32_to_f32(vec v) { return (vec)vcvtq_f32_s32(AS_I32(v)); }
 INLINE vec f32_to_i32(vec v) { return (vec)vcvtnq_s32_f32(AS_F32(v)); }

@@ -97,6 +97,11 @@ INLINE vec narrow_i16(vec a, vec b) {
 /* With four lanes, a's odd ones change places with b's even ones. Otherwise nothing happens. */
 INLINE void exchange_lanes(vec *a, vec *b) { (void)a, (void)b; }
 
+/* Of the 4-byte elements of three vectors, those at first, first + 3 and so on. */
+INLINE vec every_third(const vec v[3], int first) {
+    RETURN_EACH(u32, v[(first + 3 * i) / 4].u32[(first + 3 * i) % 4]);
+}
+
 /* Widening and narrowing within lanes shuffle a row. These put it back in order. */
 INLINE vec order_narrowed(vec v) { return v; }
 INLINE vec order_to_widen(vec v) { return v; } /* beforehand */
@@ -129,6 +134,8 @@ INLINE vec select_weighted(vec window, vec index, vec weights, int bytes) {
 INLINE vec look_up(vec table, vec index) {
     RETURN_EACH(u8, index.u8[i] < 16 ? table.u8[index.u8[i]] : 0);
 }
+
+/* A tier that defines WIDE_LOOK_UP also has look_up_wide, for a table of 256 bytes. */
 
 /* Integer arithmetic. Sums wrap around, unless their name says otherwise. */
 
@@ -183,6 +190,12 @@ INLINE vec mul_float(cr_type type, vec a, vec b) {
     }
     RETURN_EACH(f64, a.f64[i] * b.f64[i]);
 }
+/* All ones, but for NaN. */
+INLINE vec is_number(cr_type type, vec v) {
+    RETURN_EACH(i32, -(type == CR_F32 ? v.f32[i] == v.f32[i] : v.f64[i / 2] == v.f64[i / 2]));
+}
+/* In each lane of float32, the last multiplies the other three. */
+INLINE vec weigh_by_last(vec v) { RETURN_EACH(f32, i < 3 ? v.f32[i] * v.f32[3] : v.f32[3]); }
 INLINE vec divide_f32(vec a, vec b) { RETURN_EACH(f32, a.f32[i] / b.f32[i]); }
 /* Both round to nearest, and ties to even. The float is within the integer's range. */
 INLINE vec i32_to_f32(vec v) { RETURN_EACH(f32, (float)v.i32[i]); }

@@ -74,3 +74,13 @@ INLINE vec add_gathered_pairs(vec sum, vec x, vec weights) {
 INLINE vec mul_add_float(cr_type type, vec sum, vec a, vec b) {
     return add_float(type, sum, mul_float(type, a, b));
 }
+INLINE vec weigh_by_last(vec v) {
+    return _mm_blend_epi16(mul_float(CR_F32, v, _mm_shuffle_epi32(v, 0xff)), v, 0xc0);
+}
+/* Those of each vector lie in places of their own, so they are merged and then put in order. */
+INLINE vec every_third(const vec v[3], int first) {
+    const vec merged = _mm_blend_epi16(_mm_blend_epi16(v[first], v[(first + 2) % 3], 0x0c),
+                                       v[(first + 1) % 3], 0x30);
+    const vec index = _mm_setr_epi8(0, 1, 2, 3, 12, 13, 14, 15, 8, 9, 10, 11, 4, 5, 6, 7);
+    return _mm_shuffle_epi8(merged, add_i32(index, splat32(0x04040404u * first)));
+}

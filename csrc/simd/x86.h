@@ -60,6 +60,9 @@ INLINE vec add_float(cr_type type, vec a, vec b) {
 INLINE vec mul_float(cr_type type, vec a, vec b) {
     return type == CR_F32 ? (vec)(AS_F32(a) * AS_F32(b)) : (vec)(AS_F64(a) * AS_F64(b));
 }
+INLINE vec is_number(cr_type type, vec v) {
+    return type == CR_F32 ? (vec)(AS_F32(v) == AS_F32(v)) : (vec)(AS_F64(v) == AS_F64(v));
+}
 INLINE vec divide_f32(vec a, vec b) { return (vec)(AS_F32(a) / AS_F32(b)); }
 INLINE vec i32_to_f32(vec v) { return (vec)MM(cvtepi32_ps)(v); }
 INLINE vec f32_to_i32(vec v) { return MM(cvtps_epi32)(AS_F32(v)); }
