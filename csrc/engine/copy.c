@@ -1,6 +1,6 @@
 #include "copy.h"
 
-enum { REVERSED_PIXELS = 256 };
+enum { REVERSED_PIXELS = 256, LINE = 64, MOST_FORESEEN = 8 << 10 };
 
 Span hull_of(const ptrdiff_t *offsets, int channels, int64_t item_bytes) {
     Span hull = {0, 0};
@@ -221,6 +221,33 @@ void write_pixels(const Layout *l, Address row, int64_t first, int64_t count, co
             copy_items(l->packed ? pixel : item, to + l->offsets[k], l->step,
                        (Address)from + k * item, (ptrdiff_t)pixel, NULL, count);
     }
+}
+
+void foresee(Foresight *sight, const Layout *l, const Walk *walk, int side, Span pixels) {
+    const int64_t step = llabs(l->step);
+    sight->more = walk->views[side]->uncached && step && (l->packed || l->planar || l->shuffled) &&
+                  step <= max_int(LINE, l->channels * l->item_bytes) && (!l->map || l->run_ends);
+    if (!sight->more)
+        return;
+    const int64_t middle = (pixels.lo + pixels.hi) / 2; /* It most likely lies in the main run. */
+    const int64_t first = min_int(pixels.lo * l->step, pixels.hi * l->step) +
+                          (l->map ? l->map[middle] - middle : 0) * l->step;
+    sight->bytes = (Span){first, first + min_int(span_length(pixels) * step, MOST_FORESEEN)};
+    sight->layout = l, sight->side = side, sight->walk = *walk;
+    for (int64_t bytes = 0; sight->more && bytes < LONG_ROW_BYTES;
+         bytes += span_length(sight->bytes) + LINE)
+        sight->more = walk_next(&sight->walk);
+}
+
+void prefetch_row(Foresight *sight) {
+    if (!sight->more)
+        return;
+    const Layout *l = sight->layout;
+    const Address row = sight->walk.rows[sight->side];
+    for (int k = 0; k < (l->planar ? l->channels : 1); k++)
+        for (int64_t i = sight->bytes.lo; i < sight->bytes.hi; i += LINE)
+            __builtin_prefetch(at(row + l->offsets[k], i));
+    sight->more = walk_next(&sight->walk);
 }
 
 void copy_pixel(const Layout *source, Address from, const Layout *target, Address to,

@@ -33,6 +33,20 @@ void layout_of(const cr_plan *plan, const Span *region, const View *view, bool i
 void read_pixels(const Layout *source, Address row, int64_t first, int64_t count, char *to);
 void write_pixels(const Layout *target, Address row, int64_t first, int64_t count,
                   const char *from);
+
+/* Rows of a tile are too short for the processor to foresee. This walks a little ahead of another
+ * walk, and prefetches the rows of one of its views, if that is not in the cache. */
+typedef struct {
+    bool more;
+    int side;
+    const Layout *layout;
+    Span bytes;
+    Walk walk;
+} Foresight;
+
+void foresee(Foresight *sight, const Layout *layout, const Walk *walk, int side, Span pixels);
+void prefetch_row(Foresight *sight);
+
 /* For items too large for a buffer. */
 void copy_pixel(const Layout *source, Address from, const Layout *target, Address to,
                 int64_t pixel);

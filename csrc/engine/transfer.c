@@ -218,7 +218,11 @@ void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *
 
     Walk walk;
     walk_start(&walk, plan->rank, region, plan->row_axis, plan->row_axis, from, to);
+    Foresight reading, writing;
+    foresee(&reading, &source, &walk, 0, pixels);
+    foresee(&writing, &target, &walk, 1, pixels);
     do {
+        prefetch_row(&reading), prefetch_row(&writing);
         if (!route.count && from->item_bytes > sizeof(double) && !source.dense && !target.dense) {
             for (int64_t pixel = pixels.lo; pixel < pixels.hi; pixel++)
                 copy_pixel(&source, walk.rows[0], &target, walk.rows[1], pixel);
