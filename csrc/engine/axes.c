@@ -89,10 +89,23 @@ void choose_row_axis(cr_plan *plan) {
     plan->row_axis = plan->rank - 1;
     for (int64_t pixel = 1; plan->row_axis > 0; plan->row_axis--) {
         const Axis *axis = &plan->axes[plan->row_axis];
-        pixel *= min_int(max_int(axis->extent, axis->out_length), MAX_PIXEL + 1);
+        const int64_t inputs =
+            axis->pass < 0 ? axis->extent : max_int(axis->extent, axis->in_length);
+        pixel *= min_int(max_int(inputs, axis->out_length), MAX_PIXEL + 1);
         if (pixel > MAX_PIXEL)
             break;
     }
+}
+
+/* Within a pixel, inputs that go unread are cheaper to carry along than to leave as gaps. */
+static void keep_every_input(Axis *axis, Draft *draft) {
+    const int64_t length = draft->table.length;
+    for (int64_t o = 0; o < length; o++) {
+        draft->table.rows[o].start += axis->offset;
+        draft->reads[o].lo += axis->offset, draft->reads[o].hi += axis->offset;
+    }
+    draft->reads[0].lo = 0, draft->reads[length - 1].hi = axis->in_length;
+    axis->offset = 0, axis->extent = axis->in_length;
 }
 
 cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, Draft *drafts) {
@@ -114,6 +127,10 @@ cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, D
 
     plan_blend(plan, recipe, drafts);
     choose_row_axis(plan);
+
+    for (int a = plan->row_axis + 1; a < plan->rank; a++)
+        if (plan->axes[a].pass >= 0 && !plan->axes[a].map)
+            keep_every_input(&plan->axes[a], &drafts[a]);
 
     /* Among other passes, a shuffle picks small pixels sooner than the load stage does. */
     int64_t pixel_bytes = (int64_t)plan->item_bytes;
