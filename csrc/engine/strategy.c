@@ -67,7 +67,9 @@ static Choice gathered(const Setting *setting, const cr_tier *tier) {
     /* Weights take a vector for each step, and have to be laid out. */
     const double packing = sums * size.parts * size.steps * 4;
     const double rows = ceil(setting->rows / GATHER_ROWS) * GATHER_ROWS;
-    return (Choice){GATHERED, packing + rows * (21 + sums * per_sum), size};
+    /* A short row's last block goes through a buffer. */
+    const double per_row = 21 + (bytes < 256 && bytes % (2 * tier->vector_bytes) ? 12 : 0);
+    return (Choice){GATHERED, packing + rows * (per_row + sums * per_sum), size};
 }
 
 static Choice transposed(const Setting *setting, const cr_tier *tier, double inputs, int depth) {
