@@ -32,6 +32,19 @@ def test_halving_has_the_same_bits_in_any_layout(backend, shape, axes, dtype):
     np.testing.assert_array_equal(resample(scattered, **options, backend=backend), actual)
 
 
+@pytest.mark.parametrize("dtype", ["u1", "i4", "f4"])
+@pytest.mark.parametrize(
+    ("shape", "size"), [((474, 132), (7, 44)), ((9, 5000), (9, 6)), ((700, 400, 3), (4, 380))]
+)
+@pytest.mark.parametrize("backend", COMPILED)
+def test_a_load_skips_only_inputs_that_go_unread(backend, shape, size, dtype):
+    array, options = noise(shape, dtype), {"size": size, "antialias": False}
+    actual = resample(array, **options, backend=backend)
+    assert_accurate(actual, exact(array, **options), magnitude(dtype))
+    for view in array[..., ::-1].copy()[..., ::-1], np.asfortranarray(array):
+        np.testing.assert_array_equal(resample(view, **options, backend=backend), actual)
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("backend", COMPILED)
 def test_halving_keeps_extreme_floats_where_they_are(backend, dtype):

@@ -19,7 +19,7 @@ static void plan_shuffle(Layout *l, const ptrdiff_t *offsets, ptrdiff_t step) {
         return;
     const int count =
         (int)min_int(window / pixel, (window - span_length(l->hull)) / llabs(step) + 1);
-    if (count * (l->packed ? 1 : l->channels) < 3 && !l->planar)
+    if (count * (l->channels / l->together) < 3 && !l->planar)
         return;
     const int64_t start = step > 0 ? l->hull.lo : l->hull.hi - window;
     l->shuffled = count;
@@ -52,7 +52,9 @@ void layout_of(const cr_plan *plan, const Span *region, const View *view, bool i
     layout->run_ends = layout->map ? view->maps[row].run_ends : NULL;
     const bool picks = layout->map && !layout->run_ends;
     layout->item_bytes = view->item_bytes;
-    layout->packed = dense_from(view, plan->rank, region) <= row + 1;
+    const int dense = (int)max_int(dense_from(view, plan->rank, region), row + 1);
+    layout->packed = dense == row + 1;
+    layout->together = (int)samples_from(plan->rank, region, dense);
     layout->offsets[0] = 0;
     layout->channels = 1;
     for (int a = plan->rank - 1; a > row; a--) {
@@ -91,44 +93,43 @@ INLINE void copy_each(size_t bytes, Address to, ptrdiff_t to_step, Address from,
     }
 }
 
-/* The usual sizes are single moves. */
+/* These take one or two moves. */
+#define USUAL_SIZES(X) X(1) X(2) X(3) X(4) X(6) X(8) X(12) X(16) X(24) X(32)
+
 static void copy_items(size_t bytes, Address to, ptrdiff_t to_step, Address from,
                        ptrdiff_t from_step, const int64_t *map, int64_t count) {
 #define COPY_CASE(size)                                                                            \
     case size: copy_each(size, to, to_step, from, from_step, map, count); break;
     switch (bytes) {
-        COPY_CASE(1)
-        COPY_CASE(2)
-        COPY_CASE(3)
-        COPY_CASE(4)
-        COPY_CASE(6)
-        COPY_CASE(8)
-        COPY_CASE(12)
-        COPY_CASE(16)
-        COPY_CASE(24)
+        USUAL_SIZES(COPY_CASE)
     default: copy_each(bytes, to, to_step, from, from_step, map, count);
     }
 }
 
-INLINE void pick_each(size_t item, const Layout *l, Address from, const int64_t *map, int64_t count,
-                      char *restrict to) {
-    const ptrdiff_t step = l->step, channels = l->channels;
-    for (int64_t i = 0; i < count; i++, to += channels * item) {
+INLINE void pick_each(size_t bytes, const Layout *l, Address from, const int64_t *map,
+                      int64_t count, char *restrict to) {
+    const ptrdiff_t step = l->step, channels = l->channels, together = l->together;
+    const size_t pixel_bytes = channels * l->item_bytes;
+    for (int64_t i = 0; i < count; i++) {
+        if (map && i && map[i] == map[i - 1]) {
+            to = (char *)memcpy(to, to - pixel_bytes, pixel_bytes) + pixel_bytes;
+            continue;
+        }
         const Address pixel = from + (map ? map[i] : i) * step;
-        _Pragma("GCC unroll 4") for (ptrdiff_t k = 0; k < channels; k++)
-            memcpy(to + k * item, at(pixel, l->offsets[k]), item);
+        _Pragma("GCC unroll 4") for (ptrdiff_t k = 0; k < channels; k += together, to += bytes)
+            memcpy(to, at(pixel, l->offsets[k]), bytes);
     }
 }
 
 /* Pixel by pixel. With many samples to a pixel, a sweep for each would read every line again. */
 static void pick_samples(const Layout *l, Address from, const int64_t *map, int64_t count,
                          char *to) {
-    switch (l->item_bytes) {
-    case 1: pick_each(1, l, from, map, count, to); break;
-    case 2: pick_each(2, l, from, map, count, to); break;
-    case 4: pick_each(4, l, from, map, count, to); break;
-    case 8: pick_each(8, l, from, map, count, to); break;
-    default: pick_each(l->item_bytes, l, from, map, count, to);
+    const size_t bytes = l->together * l->item_bytes;
+#define PICK_CASE(size)                                                                            \
+    case size: pick_each(size, l, from, map, count, to); break;
+    switch (bytes) {
+        USUAL_SIZES(PICK_CASE)
+    default: pick_each(bytes, l, from, map, count, to);
     }
 }
 
@@ -172,11 +173,11 @@ static void read_some(const Layout *l, Address from, const int64_t *map, int64_t
     } else if (l->planar) {
         Planes planes;
         l->tier->rearrangers->merge_planes(planes_of(l, from, &planes), to, count);
-    } else if (!l->packed && l->channels > 4) {
+    } else if (l->channels > 4 * l->together) {
         pick_samples(l, from, map, count, to);
     } else {
-        for (int k = 0; k < (l->packed ? 1 : l->channels); k++)
-            copy_items(l->packed ? pixel : item, (Address)to + k * item, (ptrdiff_t)pixel,
+        for (int k = 0; k < l->channels; k += l->together)
+            copy_items(l->together * item, (Address)to + k * item, (ptrdiff_t)pixel,
                        from + l->offsets[k], l->step, map, count);
     }
 }
@@ -217,22 +218,26 @@ void write_pixels(const Layout *l, Address row, int64_t first, int64_t count, co
         Planes planes;
         l->tier->rearrangers->split_planes(planes_of(l, to, &planes), (char *)from, count);
     } else {
-        for (int k = 0; k < (l->packed ? 1 : l->channels); k++)
-            copy_items(l->packed ? pixel : item, to + l->offsets[k], l->step,
-                       (Address)from + k * item, (ptrdiff_t)pixel, NULL, count);
+        for (int k = 0; k < l->channels; k += l->together)
+            copy_items(l->together * item, to + l->offsets[k], l->step, (Address)from + k * item,
+                       (ptrdiff_t)pixel, NULL, count);
     }
 }
 
 void foresee(Foresight *sight, const Layout *l, const Walk *walk, int side, Span pixels) {
-    const int64_t step = llabs(l->step);
-    sight->more = walk->views[side]->uncached && step && (l->packed || l->planar || l->shuffled) &&
-                  step <= max_int(LINE, l->channels * l->item_bytes) && (!l->map || l->run_ends);
-    if (!sight->more)
+    sight->more = false;
+    if (!walk->views[side]->uncached)
         return;
-    const int64_t middle = (pixels.lo + pixels.hi) / 2; /* It most likely lies in the main run. */
-    const int64_t first = min_int(pixels.lo * l->step, pixels.hi * l->step) +
-                          (l->map ? l->map[middle] - middle : 0) * l->step;
-    sight->bytes = (Span){first, first + min_int(span_length(pixels) * step, MOST_FORESEEN)};
+    const int64_t count = span_length(pixels), middle = pixels.lo + count / 2;
+    if (l->run_ends) /* The middle most likely lies in the main run. */
+        pixels = (Span){l->map[middle] - count / 2, l->map[middle] - count / 2 + count};
+    else if (l->map)
+        pixels = (Span){l->map[pixels.lo], l->map[pixels.hi - 1] + 1};
+    const int64_t first = min_int(pixels.lo * l->step, pixels.hi * l->step);
+    const int64_t length = span_length(pixels) * llabs(l->step);
+    /* Only if the row takes something from every line. */
+    sight->more = length > 0 && length <= count * max_int(LINE, l->channels * l->item_bytes);
+    sight->bytes = (Span){first, first + min_int(length, MOST_FORESEEN)};
     sight->layout = l, sight->side = side, sight->walk = *walk;
     for (int64_t bytes = 0; sight->more && bytes < LONG_ROW_BYTES;
          bytes += span_length(sight->bytes) + LINE)

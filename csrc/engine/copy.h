@@ -13,7 +13,7 @@ typedef struct {
     bool dense;                         /* and so do the pixels */
     bool planar;                        /* each channel's samples do, and a kernel can weave them */
     const double *gains, *gain_offsets; /* see Planes */
-    int channels;
+    int channels, together; /* samples in a pixel, and how many at a time follow each other */
     size_t item_bytes;
     ptrdiff_t offsets[MAX_PIXEL]; /* of each sample within a pixel */
 

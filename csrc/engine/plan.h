@@ -72,6 +72,7 @@ typedef struct {
     Buffer input;
     /* If set, tiles follow each other along the axis, and the input that they share is kept. */
     bool slides;
+    bool sparse;             /* the first pass, if it leaves many inputs unread */
     int64_t capacity, batch; /* positions that the input holds, and that it gains at a time */
 } Pass;
 

@@ -7,6 +7,7 @@
 #include "view.h"
 
 enum { TILES_PER_THREAD = 8, TILES_PER_LOOK = 16 };
+enum { SKIPPED_BYTES = 1024, SKIPPED_RUN_BYTES = 128 }; /* in all, and at a stretch */
 
 /* Consecutive tiles. A thread does its own, to reuse what they share, then helps with others'. */
 typedef struct {
@@ -124,6 +125,28 @@ static void fill(Worker *worker, int p, const Span *region, const View *to) {
         run->load(run->plan, run->call, LOAD, region, &run->input, to);
 }
 
+/* Loads the inputs of a sparse first pass, but for gaps that are worth another call. */
+static void fill_sparsely(Worker *worker, Span outputs, const Span *inputs, const View *to) {
+    const Run *run = worker->run;
+    const Pass *pass = run->plan->passes;
+    const int own = pass->axis, rank = run->plan->rank;
+    const int64_t bytes =
+        samples_from(rank, inputs, 0) / span_length(inputs[own]) * (int64_t)to->item_bytes;
+    const int64_t stretch = run->load == transfer_turned ? 1 : llabs(run->input.strides[own]) + 1;
+    const int64_t least =
+        max_int(divide_up(SKIPPED_BYTES, bytes), divide_up(SKIPPED_RUN_BYTES, stretch));
+    Span part[CR_MAX_RANK];
+    memcpy(part, inputs, rank * sizeof *inputs);
+    for (int64_t o = outputs.lo; o < outputs.hi; o++) {
+        const bool is_last = o == outputs.hi - 1;
+        if (!is_last && pass->reads[o + 1].lo - pass->reads[o].hi < least)
+            continue;
+        part[own].hi = pass->reads[o].hi;
+        fill(worker, 0, part, to);
+        part[own].lo = is_last ? 0 : pass->reads[o + 1].lo;
+    }
+}
+
 /* Makes a sliding pass's ring hold `wanted`, keeping the rows that it has. Position i lies in row
  * i modulo the capacity; the pass's taps count that way too. */
 static View fill_ring(Worker *worker, int p, Span *wanted) {
@@ -171,7 +194,10 @@ static bool compute(Worker *worker, int p, const Span *region, const View *to, b
             from = fill_ring(worker, p, inputs);
         } else {
             from = buffer_view(worker, &pass->input, inputs);
-            fill(worker, p, inputs, &from);
+            if (pass->sparse)
+                fill_sparsely(worker, region[pass->axis], inputs, &from);
+            else
+                fill(worker, p, inputs, &from);
         }
     }
     run_pass(plan, pass, region, &from, to, p == plan->pass_count - 1 ? worker->run->bounds : NULL,

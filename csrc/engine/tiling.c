@@ -17,10 +17,19 @@ static double volume(int rank, const int64_t *size) {
     return product;
 }
 
+static bool is_sparse(const cr_plan *plan, const Pass *pass) {
+    const Axis *axis = &plan->axes[pass->axis];
+    int64_t unread = 0;
+    for (int64_t o = 1; pass->window < 3 * pass->slope && o < axis->out_length; o++)
+        unread += max_int(pass->reads[o].lo - pass->reads[o - 1].hi, 0);
+    return pass->axis <= plan->row_axis && unread > axis->extent / 4;
+}
+
 static bool may_slide(const cr_plan *plan, int p, const int64_t *region) {
     const int own = plan->passes[p].axis;
-    return (p || (always_loads(plan) && !plan->passes->loading)) && own < plan->row_axis &&
-           plan->axes[own].extent <= INT32_MAX && volume(own, region) == 1;
+    const bool loads = always_loads(plan) && !plan->passes->loading && !plan->passes->sparse;
+    return (p || loads) && own < plan->row_axis && plan->axes[own].extent <= INT32_MAX &&
+           volume(own, region) == 1;
 }
 
 /* Unless they slide, tiles repeat the inputs that their outputs share. */
@@ -160,6 +169,7 @@ cr_status choose_tiles(cr_plan *plan) {
     if (!plan->pass_count)
         return fit_tiles(plan, -1, region, &plan->tiling);
 
+    plan->passes->sparse = is_sparse(plan, plan->passes);
     double columns = 0;
     for (int p = plan->pass_count - 1; p >= 0; p--) {
         Pass *pass = &plan->passes[p];
