@@ -26,7 +26,9 @@ def admit(name: str, value: Any, backend: str | None) -> tuple[NDArray[Any], str
 
 def as_array(name: str, value: Any) -> NDArray[Any]:
     """An array for a function that works only on the host."""
-    if type(value) is not np.ndarray and on_device(name, value):
+    if type(value) is np.ndarray:
+        return value
+    if on_device(name, value):
         raise TypeError(f"{name} is on a GPU, and this function takes only arrays on the host")
     return _on_host(name, value)
 

@@ -74,7 +74,7 @@ def window_mean(
         _prepare, array.shape, array.dtype, window, stride, dilation, padding, axes, border, cval,
         dtype, clamp, backend,
     )  # fmt: skip
-    return job.program(array, out, threads, job.clamp)
+    return job.program.run(array, out, threads, job.clamp)
 
 
 class _Job(NamedTuple):

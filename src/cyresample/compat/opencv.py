@@ -100,7 +100,7 @@ def resize(
             f"dsize must be two integers and interpolation one, not {dsize!r} and {interpolation!r}"
         ) from None
     program = prepared(_compile, src.shape, src.dtype, size, fy, fx, flag)
-    return program(src) if dst is None else _into(dst, program, src)
+    return program.run(src) if dst is None else _into(dst, program, src)
 
 
 def _compile(

@@ -83,14 +83,16 @@ def resize(
     mode = image.mode
     if kernel == "nearest" or mode in _ONLY_PICKED:
         return _picked(image, size, box)
+    blocks = None
+    # Before Pillow 13, the gap was ignored for modes with alpha.
+    if reducing_gap is not None and (VERSION >= (13,) or mode not in _PREMULTIPLIED):
+        blocks = _blocks(size, box, reducing_gap)
     if mode not in _PREMULTIPLIED:
-        return _filtered(image, size, kernel, box, reducing_gap)
-    if VERSION < (13,):
-        reducing_gap = None  # It was ignored for these modes.
-    if reducing_gap is None and choose(None) != "reference":
+        return _filtered(image, size, kernel, box, blocks)
+    if blocks is None and choose(None) != "reference":
         return _with_alpha(image, size, kernel, box)
     weighted = image.convert(_PREMULTIPLIED[mode])
-    return _filtered(weighted, size, kernel, box, reducing_gap).convert(mode)
+    return _filtered(weighted, size, kernel, box, blocks).convert(mode)
 
 
 def _checked(
@@ -114,18 +116,22 @@ def _checked(
     return (size, kernel, box) if valid and (size != (columns, rows) or box != whole) else None
 
 
+def _blocks(size: _Size, box: _Box, reducing_gap: float) -> _Size | None:
+    """The width and height of the blocks to average first, unless they are single pixels."""
+    x0, y0, x1, y1 = box
+    fx, fy = int((x1 - x0) / size[0] / reducing_gap), int((y1 - y0) / size[1] / reducing_gap)
+    return (fx or 1, fy or 1) if fx > 1 or fy > 1 else None
+
+
 def _filtered(
-    image: Image.Image, size: _Size, kernel: str, box: _Box, reducing_gap: float | None
+    image: Image.Image, size: _Size, kernel: str, box: _Box, blocks: _Size | None
 ) -> Image.Image:
-    if reducing_gap is not None:
-        x0, y0, x1, y1 = box
-        steps = (x1 - x0) / size[0], (y1 - y0) / size[1]
-        fx, fy = (int(step / reducing_gap) or 1 for step in steps)
-        if fx > 1 or fy > 1:
-            left, right = _widened(x0, x1, (_RADII[kernel] - 0.5) * steps[0], image.width)
-            upper, lower = _widened(y0, y1, (_RADII[kernel] - 0.5) * steps[1], image.height)
-            image = Image.Image.reduce(image, (fx, fy), (left, upper, right, lower))
-            box = (x0 - left) / fx, (y0 - upper) / fy, (x1 - left) / fx, (y1 - upper) / fy
+    if blocks:
+        (x0, y0, x1, y1), (fx, fy), reach = box, blocks, _RADII[kernel] - 0.5
+        left, right = _widened(x0, x1, reach * ((x1 - x0) / size[0]), image.width)
+        upper, lower = _widened(y0, y1, reach * ((y1 - y0) / size[1]), image.height)
+        image = Image.Image.reduce(image, blocks, (left, upper, right, lower))
+        box = (x0 - left) / fx, (y0 - upper) / fy, (x1 - left) / fx, (y1 - upper) / fy
     job = prepared(_Job, image.mode, image.size, size, kernel, box)
     return to_image(job.program.run(to_array(image, *job.rows)), image)
 
