@@ -226,6 +226,8 @@ static void finish_tile(Worker *worker, const Span *tile) {
     const Run *run = worker->run;
     const cr_plan *plan = run->plan;
     const int last = plan->pass_count - 1;
+    if (run->call->mends && run->output.mask && !has_marks(plan, tile, run->output.mask))
+        return;
     if (run->may_halve && run_halving(plan, tile, &run->input, &run->output))
         return;
     if (last < 0) {

@@ -184,6 +184,22 @@ static Address row_of(const View *view, const Walk *walk, int rank, int row_axis
     return row;
 }
 
+/* Writes only the samples that are marked. */
+static void mend_pixels(const Layout *target, Address row, int64_t first, int64_t count,
+                        const char *from, const char *marks) {
+    const int64_t samples = count * target->channels;
+    if (!memchr(marks, 0, samples)) {
+        write_pixels(target, row, first, count, from);
+        return;
+    }
+    for (const char *mark = marks; (mark = memchr(mark, 1, marks + samples - mark)); mark++) {
+        const int i = (int)(mark - marks);
+        memcpy(at(row, (first + i / target->channels) * target->step +
+                           target->offsets[i % target->channels]),
+               from + i * target->item_bytes, target->item_bytes);
+    }
+}
+
 void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *region,
               const View *from, const View *to) {
     Route route = find_route(plan, call, stages, from, to);
@@ -192,14 +208,17 @@ void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *
     Span callers[CR_MAX_RANK];
     memcpy(callers, region, plan->rank * sizeof *region);
     callers[plan->rank - 1].hi -= plan->blend.omits;
-    Layout source, target, marks;
+    Layout source, target, marks, old_marks;
     layout_of(plan, stages & LOAD ? callers : region, from, false, &source);
     layout_of(plan, stages & STORE ? callers : region, to, true, &target);
     const int channels = (int)min_int(source.channels, target.channels);
     const View *mask = from->mask ? from->mask : to->mask;
-    char missing[PIECE];
+    const bool mends = to->mask && call->mends;
+    char missing[PIECE], marked[PIECE];
     if (mask)
         layout_of(plan, callers, mask, mask == to->mask, &marks);
+    if (mends)
+        layout_of(plan, callers, mask, false, &old_marks);
     bool scales = stages & STORE && plan->gains;
     if (scales && route.steps[route.count - 1] == SCALE && to->type == CR_F32 && target.planar &&
         target.channels == 3 && plan->channel_axis == plan->rank - 1 &&
@@ -241,22 +260,40 @@ void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *
                 read_pixels(&source, walk.rows[0], pixel, count, spare[1]);
             if (from->mask)
                 read_pixels(&marks, mask_row, pixel, count, missing);
+            if (mends)
+                read_pixels(&old_marks, mask_row, pixel, count, marked);
             if (scales)
                 fill_scaling(plan, &walk, pixel, channels, count, &scaling);
             for (int i = 0; i < route.count; i++) {
-                char *next = i == route.count - 1 && target.dense
+                char *next = i == route.count - 1 && target.dense && !mends
                                  ? at(walk.rows[1], pixel * target.step)
                                  : spare[i % 2];
                 run_step(plan, &route, route.steps[i], &scaling, mask ? missing : NULL, next,
                          samples, count * channels);
                 samples = next;
             }
-            if (!target.dense)
+            if (mends) {
+                mend_pixels(&target, walk.rows[1], pixel, count, samples, marked);
+                for (int64_t i = 0; i < count * channels; i++)
+                    missing[i] &= marked[i];
+            } else if (!target.dense) {
                 write_pixels(&target, walk.rows[1], pixel, count, samples);
+            }
             if (to->mask)
                 write_pixels(&marks, mask_row, pixel, count, missing);
         }
     } while (walk_next(&walk));
+}
+
+bool has_marks(const cr_plan *plan, const Span *region, const View *mask) {
+    const int rank = plan->rank - plan->blend.omits, dense = dense_from(mask, rank, region);
+    Walk walk;
+    walk_start(&walk, rank, region, dense, -1, mask, mask);
+    do {
+        if (memchr(at(walk.rows[0], 0), 1, samples_from(rank, region, dense)))
+            return true;
+    } while (walk_next(&walk));
+    return false;
 }
 
 void round_in_place(const cr_plan *plan, const Span *region, const View *view) {

@@ -117,6 +117,7 @@ bool run_halving(const cr_plan *plan, const Span *region, const View *from, cons
 enum { LOAD = 1, STORE = 2 };
 void transfer(const cr_plan *plan, const cr_call *call, int stages, const Span *region,
               const View *from, const View *to);
+bool has_marks(const cr_plan *plan, const Span *region, const View *mask);
 /* An integer's bounds are whole and within its type; those of 64 bits count from the pivot. */
 Conversion bounded(cr_type from, cr_type to, double low, double high, uint64_t pivot);
 bool is_plain(const cr_call *call); /* nothing is swapped or clamped */

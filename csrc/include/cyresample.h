@@ -111,6 +111,7 @@ typedef struct {
     bool (*interrupted)(void);
     /* Optional, for a plan that omits: a byte per sample, which is not 0 if that is missing. */
     cr_array input_mask, output_mask;
+    bool mends; /* computes only the outputs that output_mask marks already */
 } cr_call;
 
 typedef struct {

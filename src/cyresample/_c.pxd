@@ -70,6 +70,7 @@ cdef extern from "cyresample.h" nogil:
         uint64_t pivot
         cbool (*interrupted)() noexcept
         cr_array input_mask, output_mask
+        cbool mends
 
     ctypedef struct cr_summary:
         size_t bytes

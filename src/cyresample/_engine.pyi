@@ -58,12 +58,14 @@ class Engine:
         clamp: tuple[float, float] | None,
         mask: NDArray[np.bool_] | None = None,
         out_mask: NDArray[np.bool_] | None = None,
+        mends: bool = False,
     ) -> NDArray[Any]:
         """Resize `array` into `out`, or into a new C-ordered array, and return that.
 
         Both may have any strides, alignment and byte order; they must not overlap. Shapes and
         item sizes other than the recipe's raise ValueError. `clamp` bounds the output, in its
         own units, and leaves NaN alone. The masks are for a blend that omits samples.
+        If it `mends`, only the outputs that `out_mask` marks are computed.
         """
 
     def describe(self) -> list[str]:

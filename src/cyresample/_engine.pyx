@@ -309,7 +309,7 @@ cdef class Engine:
 
     def run(
         self, cnp.ndarray array not None, cnp.ndarray out, int threads, clamp,
-        cnp.ndarray mask=None, cnp.ndarray out_mask=None,
+        cnp.ndarray mask=None, cnp.ndarray out_mask=None, bint mends=False,
     ):
         cdef c.cr_call call
         cdef c.cr_status status
@@ -319,6 +319,7 @@ cdef class Engine:
             out = PyArray_Empty(self.rank, self.out_shape, self.out_dtype, False)
         _describe(&call.output, out, "out", self.rank, self.out_shape, self.out_dtype.itemsize)
         call.input_mask.data = call.output_mask.data = NULL
+        call.mends = mends
         if mask is not None:
             _describe(&call.input_mask, mask, "mask", self.rank, self.shape, 1)
         if out_mask is not None:

@@ -134,10 +134,7 @@ class Program:
             if not self._spare:
                 blend = cast("Blend", recipe.blend)._replace(omit="absolute")
                 self._spare = Program(recipe._replace(blend=blend), self.backend, self._build)
-            still = np.empty_like(missing)
-            others = self._spare._run_omitting(array, None, threads, clamp, mask, still)
-            np.copyto(out, others, where=missing)
-            missing &= still
+            cast("Engine", self._spare._engine).run(array, out, threads, clamp, mask, missing, True)
         return out
 
     def clipped_on_device(self, array: DeviceArray, out: object, clip: InputRange) -> Any:

@@ -143,6 +143,7 @@ class Reference:
         clamp: tuple[float, float] | None,
         mask: NDArray[np.bool_] | None = None,
         out_mask: NDArray[np.bool_] | None = None,
+        mends: bool = False,
     ) -> NDArray[Any]:
         """Resize `array` into `out`, or into a new C-ordered array, and return that."""
         recipe = self._recipe
@@ -155,8 +156,11 @@ class Reference:
                 array = array.take(one.table.inputs, axis=one.axis)
             target[...] = array
         elif out.size:
+            wanted = out_mask.copy() if mends and out_mask is not None else np.True_
             with np.errstate(all="ignore"):
-                target[...] = self._compute(array, clamp, mask, out_mask)
+                np.copyto(target, self._compute(array, clamp, mask, out_mask), "unsafe", wanted)
+            if out_mask is not None:
+                out_mask &= wanted
         return out
 
     def _compute(
