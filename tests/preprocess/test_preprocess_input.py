@@ -246,12 +246,12 @@ def test_a_signal_stops_a_long_batch(threads):
         def stop_once_begun(*_):
             if (out[0] == 0).all():
                 raise KeyboardInterrupt
+            signal.setitimer(signal.ITIMER_REAL, 0.05)
         signal.signal(signal.SIGALRM, stop_once_begun)
-        signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
         try:
             preprocess(images, 2, out=out, threads={threads})
         except KeyboardInterrupt:
-            signal.setitimer(signal.ITIMER_REAL, 0)
             print(out[-1].max())
     """)
     assert printed == "-1.0"
