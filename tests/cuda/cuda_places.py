@@ -81,9 +81,9 @@ class EmulatedArray:
     def __dlpack_device__(self):
         return DL_CUDA, self.device
 
-    def __dlpack__(self, *, stream, max_version=None):
+    def __dlpack__(self, *, stream, **version):
         assert stream == -1
-        return self.memory.__dlpack__(max_version=max_version)
+        return self.memory.__dlpack__(**version)
 
 
 class EmulatedCuPy:

@@ -38,7 +38,8 @@ def both(place, images, **options):
 )
 def test_a_mixed_list_has_the_cpus_values(place, options):
     actual, expected = both(place, IMAGES[:-1] + OTHER_TYPES, **options, **IMAGENET)
-    np.testing.assert_allclose(actual, expected, 0, TOLERANCE, strict=True)
+    assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
+    np.testing.assert_allclose(actual, expected, 0, TOLERANCE)
 
 
 @pytest.mark.parametrize("like", [None, "pillow"])

@@ -122,9 +122,15 @@ def test_every_cuda_error_is_raised_and_the_plan_recovers(cupy, code, kind, on_h
     assert failing > 9
 
 
-def test_out_must_be_on_the_same_device_and_writeable(cupy):
+def test_out_must_be_on_the_same_device(cupy):
     with pytest.raises(ValueError, match="out is on device 1, but array is on device 0"):
         resample(cupy.put(IMAGE), SIZE, out=cupy.put(EXPECTED, 1))
+
+
+@pytest.mark.skipif(
+    np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="the stand-in needs NumPy's DLPack 1.0"
+)
+def test_out_must_be_writeable(cupy):
     out = cupy.put(EXPECTED)
     out.memory.flags.writeable = False
     with pytest.raises(ValueError, match="out is read-only"):
