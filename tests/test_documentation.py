@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import importlib.util
 import itertools
 import pkgutil
 import re
@@ -24,19 +25,24 @@ def code(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
+def can_run(source):
+    """Whether the optional libraries that some code imports are installed."""
+    imported = re.findall(r"(?:import|from) (torch|dask|xarray)\b", source)
+    return all(map(peers.wanted, imported))
+
+
 def docstrings():
     scope = {"np": np} | {name: getattr(cyresample, name) for name in cyresample.__all__}
     for found in pkgutil.walk_packages(cyresample.__path__, "cyresample."):
-        if found.name != "cyresample.compat.torch" or peers.wanted("torch"):
+        source = importlib.util.find_spec(found.name).loader.get_source(found.name) or ""
+        if ">>>" in source and can_run(source):
             module = importlib.import_module(found.name)
             yield from doctest.DocTestFinder().find(module, extraglobs=scope)
 
 
 def pages():
     for page in PAGES:
-        blocks = code(page, "pycon")
-        if not peers.wanted("torch"):
-            blocks = itertools.takewhile(lambda block: "import torch" not in block, blocks)
+        blocks = itertools.takewhile(can_run, code(page, "pycon"))
         yield doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page.name, page.name, 0)
 
 

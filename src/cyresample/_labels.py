@@ -112,7 +112,7 @@ def _vote_in_chunks(
         return resample_labels(labels, job.shape, out=out, threads=threads, backend=backend)
 
     windows = Voting(source.shape, job.shape, job.dtype, backend, threads)
-    return source.by_windows(directly, windows, lay_lines("centers", source.shape, job.shape), out)
+    return source.resize(directly, windows, lay_lines("centers", source.shape, job.shape), out)
 
 
 def _prepare(

@@ -1,5 +1,6 @@
 """A real cluster of two worker processes, on the loopback interface."""
 
+import gc
 import os
 import signal
 
@@ -13,8 +14,10 @@ from cyresample import resample, resample_labels, resize
 
 distributed = peer("distributed")
 
-# A worker that is killed leaves its connections for the garbage collector to close.
-pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
+# A worker that is killed leaves connections and coroutines for the garbage collector to close.
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
+)
 
 VOLUME = noise((100, 90, 110), "u1")
 SIZE = (40, 36, 44)
@@ -39,6 +42,8 @@ def client():
         distributed.Client(cluster, set_as_default=False, timeout=120) as client,
     ):
         yield client
+        client.wait_for_workers(2, timeout=120)  # Closing would race with a restart.
+    gc.collect()
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,9 @@
 """The levels of a pyramid, and where their samples lie."""
 
+import runpy
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from chunked_support import CountingStore, assert_same, da, dask, stored, task_size, watched, zarr
@@ -74,3 +78,14 @@ def test_a_data_array():
 def test_bad_arguments(levels, axes, message):
     with pytest.raises(ValueError, match=message):
         multiscale(VOLUME, levels, axes=axes)
+
+
+def test_the_example_writes_an_ome_zarr(tmp_path, monkeypatch):
+    ngff_zarr, folder = peer("ngff_zarr"), str(tmp_path / "volume.ome.zarr")
+    monkeypatch.setattr(sys, "argv", ["", folder])
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples/ome_zarr_pyramid.py"))
+    expected = multiscale(example["volume"].compute(), 4, axes=(0, 1, 2))
+    for image, level in zip(ngff_zarr.from_ome_zarr(folder).images, expected, strict=True):
+        assert_same(image.data.compute(), level.array)
+        assert list(image.scale.values()) == (example["spacing"] * level.scale).tolist()
+        assert list(image.translation.values()) == (example["spacing"] * level.translation).tolist()

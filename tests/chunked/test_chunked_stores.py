@@ -45,7 +45,7 @@ KINDS = ["zarr", "shards", "memory", "hdf5", "hdf5 flat", "memmap"]
 def test_input(kind, create):
     source = create(kind, VOLUME.shape, ">u2")
     source[...] = VOLUME
-    with task_size("200 kB"):
+    with task_size("1 MB"):
         for function in resample, resize, resample_labels:
             result = function(source, SIZE)
             assert type(result) is np.ndarray
@@ -59,7 +59,7 @@ def test_input(kind, create):
 @pytest.mark.parametrize("source", [VOLUME, da.from_array(VOLUME, 21)], ids=["numpy", "dask"])
 def test_out(kind, source, create):
     out = create(kind, SIZE, "u1")
-    with task_size("40 kB"), dask.config.set(scheduler="threads"):
+    with task_size("100 kB"), dask.config.set(scheduler="threads"):
         assert resample(source, SIZE, out=out) is out
     assert_same(np.asarray(out), resample(VOLUME, SIZE))
 
@@ -76,7 +76,7 @@ def test_out(kind, source, create):
 def test_from_store_to_store(call, create, tmp_path):
     expected = call(VOLUME, None)
     out = create("zarr", expected.shape, expected.dtype, (16, 16, 16))
-    with task_size("200 kB"):
+    with task_size("1 MB"):
         call(stored(tmp_path / "source", VOLUME, (20, 20, 30)), out)
     assert_same(out[...], expected)
 

@@ -98,50 +98,37 @@ class Source:
 
     # Results.
 
-    def blocks(self, named: bool = True) -> Any:
+    def blocks(self, named: bool = True, windows: "Windows | None" = None) -> Any:
         """The data as a Dask array. A name that follows from the values can be slow to find."""
         with needing("dask"):
             from ._stores import read
-        return read(self.data, named)
+        return read(self.data, named, windows)
 
     def resize(
         self,
         directly: Callable[[Any, Any], Any],
-        lazily: Callable[[Any, Chunks, Any], Any],
+        windows: "Windows",
         lines: dict[int, Line],
         out: Any,
+        lazily: Callable[[Any, Any, Chunks, Any], Any] | None = None,
     ) -> Any:
-        """Resize with ``directly(array, out)`` or ``lazily(Dask array, chunks, out)``."""
+        """With ``directly(array, out)`` if possible. `lazily` takes the place of `resized`."""
         if isinstance(self.data, np.ndarray) and self.chunks is None and not is_stored(out):
             result = directly(self.data, out)
         else:
             lazy = out is None and (
                 self.chunks is not None or is_a(self.data, "dask.array", "Array")
             )
-            result = lazily(self.blocks(lazy), self.chunks, out)
-            if not lazy:
+            with needing("dask"):
+                from ._graph import resized
                 from ._stores import write
-
-                result = write(result, out, self.data)
+            result = (lazily or resized)(self.blocks(lazy, windows), windows, self.chunks, out)
+            result = result if lazy else write(result, out, self.data)
         if self.labelled is None or out is not None:
             return result
         from ._xarray import relabelled
 
         return relabelled(self.labelled, result, lines)
-
-    def by_windows(
-        self,
-        directly: Callable[[Any, Any], Any],
-        windows: "Windows",
-        lines: dict[int, Line],
-        out: Any,
-    ) -> Any:
-        def lazily(array: Any, chunks: Chunks, out: Any) -> Any:
-            from ._graph import resized
-
-            return resized(array, windows, chunks, out)
-
-        return self.resize(directly, lazily, lines, out)
 
     def resample(
         self,
@@ -155,4 +142,4 @@ class Source:
         from ._windows import Mixing
 
         windows = Mixing(program.recipe, backend, threads, clamp)
-        return self.by_windows(lambda a, o: program(a, o, threads, clamp), windows, lines, out)
+        return self.resize(lambda a, o: program(a, o, threads, clamp), windows, lines, out)

@@ -13,9 +13,13 @@ from numpy.typing import NDArray
 
 from .._program import check_out, check_shape_and_type
 from ._source import is_a, is_stored
+from ._windows import Windows
 
 #: Rows of an array without chunks are read at least this long, or whole.
 _ROW_BYTES = 1 << 14
+_FEW_BLOCKS = 4096
+#: The inputs that neighbouring outputs share, over a block's length, summed over the axes.
+_THIN = 1 / 8
 
 
 def chunk_bytes() -> int:
@@ -39,23 +43,34 @@ class _Slices:
         return np.asarray(self._array[index])
 
 
-def read(array: Any, named: bool) -> Any:
-    """A Dask array whose blocks are whole chunks of the store, up to a quarter of `chunk_bytes`."""
+def read(array: Any, named: bool, windows: Windows | None) -> Any:
+    """A Dask array whose blocks are whole chunks of the store."""
     if isinstance(array, da.Array):
         if not isinstance(array._meta, np.ndarray):
             raise TypeError(f"chunks must be NumPy arrays, not {type(array._meta).__name__}")
         filled = [tuple(filter(None, lengths)) or (0,) for lengths in array.chunks]
         return array.rechunk(filled, method="tasks")
+    block = _block_shape(array, windows)
+    name = named and f"read-{tokenize(_identity(array), block)}"
+    meta = np.empty((0,) * len(block), array.dtype)
+    return da.from_array(_Slices(array), block, name, fancy=False, meta=meta)
+
+
+def _block_shape(array: Any, windows: Windows | None) -> tuple[int, ...]:
+    """Small blocks are resized while still in the cache. Large ones have thinner rims for their
+    size, which is what stays in memory, and keep the graph small."""
     shape, item = array.shape, max(array.dtype.itemsize, 1)
     stored = array.chunks if is_stored(array) else getattr(array, "encoding", {}).get("chunksizes")
     block = list(stored or (*[1] * (len(shape) - 1), max(_ROW_BYTES // item, 1)))
-    while short := [axis for axis, n in enumerate(shape) if block[axis] < n]:
-        if 8 * item * math.prod(map(min, block, shape)) > chunk_bytes():
+    reads = [windows and windows.reads(axis) for axis in range(len(shape))]
+    overlaps = [int(axis[1].max()) - 1 if axis else 0 for axis in reads]
+    usual = min(max(item * math.prod(shape) / _FEW_BLOCKS, chunk_bytes() / 32), chunk_bytes() / 4)
+    while rims := {a: overlaps[a] / block[a] for a, n in enumerate(shape) if block[a] < n}:
+        most = chunk_bytes() / 2 if sum(rims.values()) > _THIN else usual
+        if 2 * item * math.prod(map(min, block, shape)) > most:
             break
-        block[min(reversed(short), key=block.__getitem__)] *= 2
-    name = named and f"read-{tokenize(_identity(array), block)}"
-    meta = np.empty((0,) * len(shape), array.dtype)
-    return da.from_array(_Slices(array), tuple(block), name, fancy=False, meta=meta)
+        block[max(rims, key=lambda a: (rims[a], -block[a], a))] *= 2
+    return tuple(block)
 
 
 def _identity(array: Any) -> object:

@@ -59,26 +59,28 @@ class Job:
         self, source: Source, out: Any, threads: int | None, lines: dict[int, Line] | None = None
     ) -> Any:
         """`lines` say where the outputs lie, unless they are spread over the input's cells."""
-        return source.resize(
-            lambda image, out: self.run(image, out, threads),
-            lambda image, chunks, out: self._lazily(image, chunks, out, threads),
-            lines or lay_lines("centers", self.recipe.shape, self.recipe.out_shape),
-            out,
-        )
-
-    def _lazily(self, image: Any, chunks: Chunks, out: Any, threads: int | None) -> Any:
-        from .._chunked._graph import resized
-        from .._chunked._skimage import clipped
         from .._chunked._windows import Mixing
 
-        if self._warning:
-            warnings.warn(self._warning, stacklevel=6)
+        def directly(image: NDArray[Any], out: NDArray[Any] | None) -> NDArray[Any]:
+            return self.run(image, out, threads)
+
         recipe = self._floored.recipe if self._lowest else self.recipe
-        image = image[(..., *[np.newaxis] * (len(recipe.shape) - image.ndim))]
+        # If only rounding errors leave the range, each window can keep to its own, which lies
+        # within the image's.
+        own = own_range if self._clip and not self._overshoots else None
+        windows = Mixing(recipe, self._backend, threads, None, own)
+        lines = lines or lay_lines("centers", recipe.shape, recipe.out_shape)
+        return source.resize(directly, windows, lines, out, self._lazily)
+
+    def _lazily(self, image: Any, windows: Any, chunks: Chunks, out: Any) -> Any:
+        from .._chunked._graph import resized
+        from .._chunked._skimage import clipped
+
+        if self._warning:
+            warnings.warn(self._warning, stacklevel=5)
+        image = image[(..., *[np.newaxis] * (len(self.recipe.shape) - image.ndim))]
         if self._clip and self._overshoots:
-            return clipped(image, Mixing(recipe, self._backend, threads), self._clip, chunks, out)
-        # Only rounding errors leave the range, and a window's own range lies within the image's.
-        windows = Mixing(recipe, self._backend, threads, None, own_range if self._clip else None)
+            return clipped(image, windows, self._clip, chunks, out)
         return resized(image, windows, chunks, out)
 
     def _run_on_device(self, image: Any, out: Any, threads: int | None) -> Any:

@@ -226,8 +226,8 @@ class _IntegerMeans(Job):
         means = super().run(image, out, threads)
         return _exact(means, self._count, means)
 
-    def _lazily(self, image: Any, chunks: Chunks, out: Any, threads: int | None) -> Any:
-        means = super()._lazily(image, chunks, out, threads)
+    def _lazily(self, image: Any, windows: Any, chunks: Chunks, out: Any) -> Any:
+        means = super()._lazily(image, windows, chunks, out)
         return means.map_blocks(_exact, self._count, dtype=means.dtype)
 
 
