@@ -45,6 +45,16 @@ def test_a_load_skips_only_inputs_that_go_unread(backend, shape, size, dtype):
         np.testing.assert_array_equal(resample(view, **options, backend=backend), actual)
 
 
+@pytest.mark.parametrize("dtype", ["u2", "i2", "f2"])
+@pytest.mark.parametrize("backend", COMPILED)
+def test_a_pass_narrows_to_16_bits_as_the_store_does(backend, dtype):
+    array = np.round((noise((20, 333), "f4") - 0.5) * 2e5) / np.float32([[1], [4096]] * 10)
+    array[3, 5:8] = np.nan, np.inf, -np.inf
+    options = {"size": (39, 333), "grid": "corners", "dtype": dtype, "backend": backend}
+    scattered = resample(array, **options, out=np.empty((39, 666), dtype)[:, ::2])
+    np.testing.assert_array_equal(resample(array, **options), scattered)
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("backend", COMPILED)
 def test_halving_keeps_extreme_floats_where_they_are(backend, dtype):

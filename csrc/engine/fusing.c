@@ -16,6 +16,11 @@ static Fusion store_fusion(const cr_plan *plan) {
     const int last = plan->rank - 1;
     if (b->bytes)
         return !b->white ? FINISHES_ALPHA : b->channels ? FINISHES_BOTH : FINISHES_LIGHT;
+    if (!plan->blends && !plan->gains && plan->out_type != CR_F32)
+        return plan->out_type == CR_U16   ? NARROWS_TO_U16
+               : plan->out_type == CR_I16 ? NARROWS_TO_I16
+               : plan->out_type == CR_F16 ? NARROWS_TO_F16
+                                          : NOT_FUSED;
     const bool is_rgb = plan->row_axis == last - 1 && plan->axes[last].out_length == 3;
     return is_rgb && !plan->blends && plan->out_type == CR_F32 &&
                    (plan->channel_axis < 0 || plan->channel_axis == last)
@@ -50,7 +55,9 @@ bool fits_fused_load(const cr_plan *plan, const View *input, const Span *region)
 
 bool fits_fused_store(const cr_plan *plan, const cr_call *call, const View *output,
                       const Span *region) {
-    return is_plain(call) && is_long_enough(plan, region) &&
-           (plan->blend.bytes ? dense_from(output, plan->rank, region) <= plan->row_axis
-                              : output->strides[plan->row_axis] == sizeof(float));
+    const bool splits = plan->out_type == CR_F32;
+    return !output->swapped && call->low == -INFINITY && call->high == INFINITY &&
+           is_long_enough(plan, region) &&
+           (splits ? output->strides[plan->row_axis] == sizeof(float)
+                   : dense_from(output, plan->rank, region) <= plan->row_axis);
 }

@@ -86,7 +86,7 @@ static void run_fused(const cr_plan *plan, const Pass *pass, const Span *region,
         job.offsets[k] = scales ? (float)plan->offsets[channel] : 0;
     }
     if (to->fuses)
-        job.to_ahead = across_ahead(to, own, job.length / (plan->blends ? 1 : 3), group);
+        job.to_ahead = across_ahead(to, own, job.length / (to->type == CR_F32 ? 3 : 1), group);
     else
         job.ahead = across_ahead(from, own, job.length, (int64_t)(pass->slope * group) + 2);
     Walk walk;

@@ -14,8 +14,33 @@ INLINE void interleave(int bytes, vec pair[2]) {
     order_widened(pair);
 }
 
+/* Rounds and saturates two vectors of float32 to uint16 or int16. NaN becomes 0. */
+INLINE vec to_whole_words(cr_type type, const vec pair[2]) {
+    const int lowest = type == CR_U16 ? 0 : INT16_MIN, midpoint = lowest + 0x8000;
+    const float origin = 0x1.8p23f; /* Floats near this count in ones, in their low bits. */
+    vec whole[2];
+    UNROLLED for (int i = 0; i < 2; i++) {
+        const vec x =
+            clamp_float(CR_F32, and_bits(is_number(CR_F32, pair[i]), pair[i]),
+                        splat_float(CR_F32, lowest), splat_float(CR_F32, lowest + 0xffff));
+        whole[i] = add_i32(add_float(CR_F32, x, splat_float(CR_F32, origin)),
+                           splat32(-f32_bits(origin) - midpoint));
+    }
+    return xor_bits(order_narrowed(narrow_i32(whole[0], whole[1])), splat32(midpoint * 0x10001u));
+}
+
 INLINE void store_fused(Fusion fusion, const AcrossJob *job, const Constants *c, vec *sums,
                         char *to) {
+    if (fusion == NARROWS_TO_F16) {
+        UNROLLED for (int i = 0; i < 4; i++) store_as_f16(to + i * VECTOR_BYTES / 2, sums[i]);
+        return;
+    }
+    if (fusion == NARROWS_TO_U16 || fusion == NARROWS_TO_I16) {
+        const cr_type type = fusion == NARROWS_TO_U16 ? CR_U16 : CR_I16;
+        UNROLLED for (int i = 0; i < 2; i++)
+            store(to + i * VECTOR_BYTES, to_whole_words(type, sums + 2 * i));
+        return;
+    }
     if (fusion != SPLITS_PLANES) {
         store(to, finish_vector(fusion != FINISHES_LIGHT, fusion != FINISHES_ALPHA, c, sums));
         return;

@@ -92,6 +92,9 @@ typedef enum {
     FINISHES_ALPHA,      /* these finish a Blend of bytes */
     FINISHES_LIGHT,
     FINISHES_BOTH,
+    NARROWS_TO_U16, /* these convert float32 */
+    NARROWS_TO_I16,
+    NARROWS_TO_F16,
     SPLITS_PLANES, /* scales three channels of float32, and stores each in a plane */
 } Fusion;
 
