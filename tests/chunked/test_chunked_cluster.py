@@ -42,7 +42,6 @@ def client():
         distributed.Client(cluster, set_as_default=False, timeout=120) as client,
     ):
         yield client
-        client.wait_for_workers(2, timeout=120)  # Closing would race with a restart.
     gc.collect()
 
 
