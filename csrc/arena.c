@@ -15,11 +15,12 @@ void *arena_take(Arena *arena, int64_t count, size_t item_bytes) {
     if (bytes + mask > arena->left) {
         const size_t spare = (size_t)clamp_int(arena->bytes / 4, SMALLEST_CHUNK, LARGEST_SPARE);
         const size_t room = (bytes > spare ? bytes : spare) + mask;
-        struct Chunk *chunk = malloc(sizeof *chunk + room);
+        const bool stops = arena->watch && watch_fires(arena->watch);
+        struct Chunk *chunk = stops ? NULL : malloc(sizeof *chunk + room);
         if (!chunk)
             return NULL;
         chunk->previous = arena->chunks;
-        *arena = (Arena){chunk, (char *)(chunk + 1), room, arena->bytes + room};
+        *arena = (Arena){chunk, (char *)(chunk + 1), room, arena->bytes + room, arena->watch};
     }
     const size_t padding = -(uintptr_t)arena->next & mask;
     char *piece = arena->next + padding;

@@ -2,7 +2,7 @@
 #ifndef CR_ARENA_H
 #define CR_ARENA_H
 
-#include "base.h"
+#include "engine/system.h"
 
 /* AddressSanitizer sees an overrun only at the end of a block, or at a fence within one. */
 #ifdef CR_EXACT_SCRATCH
@@ -18,9 +18,11 @@ typedef struct {
     struct Chunk *chunks;
     char *next;
     size_t left, bytes;
+    Watch *watch; /* Optional. Long tables keep asking for more, so it is there that they stop. */
 } Arena;
 
-/* Uninitialised; aligned to a cache line if it is at least that long. NULL when memory is out. */
+/* Uninitialised; aligned to a cache line if it is at least that long. NULL when memory is out,
+ * or the watch fires. */
 void *arena_take(Arena *arena, int64_t count, size_t item_bytes);
 void arena_free(Arena *arena);
 

@@ -48,11 +48,16 @@ def backend(request):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item):
-    result = yield
-    if name := getattr(item, "funcargs", {}).get("backend"):
-        _passed_on[name] += 1
-    return result
+def pytest_runtest_makereport(item):
+    """Only reports travel from the workers of pytest-xdist to the process that sums up."""
+    report = yield
+    report.backend = (getattr(item, "funcargs", None) or {}).get("backend")
+    return report
+
+
+def pytest_runtest_logreport(report):
+    if report.when == "call" and report.passed:
+        _passed_on[report.backend] += 1
 
 
 def pytest_terminal_summary(terminalreporter):

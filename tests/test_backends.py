@@ -84,6 +84,7 @@ def test_numpy_is_the_only_package_that_is_imported():
     code = """
         import sys
         import numpy as np
+        sys.modules["threadpoolctl"] = None  # Where it is installed, the pool registers with it.
         before = set(sys.modules)
         import cyresample
         cyresample.resample(np.ones((9, 9)), 4)

@@ -31,7 +31,7 @@ BAD_OPTIONS = [
     (ValueError, {"kernel": Kernel(np.zeros_like, 1)}),
     (ValueError, {"kernel": Kernel(lambda x: x * np.nan, 1)}),
     (ValueError, {"kernel": Kernel(lambda x: np.ones(2), 1)}),
-    (ValueError, {"kernel": Kernel.lanczos(1e12)}),
+    (ValueError, {"kernel": Kernel.lanczos(1e6), "size": (400, 5)}),
     (TypeError, {"antialias": "yes"}),
     (ValueError, {"grid": "centres"}),
     (ValueError, {"border": "mirror"}),

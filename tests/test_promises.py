@@ -142,9 +142,7 @@ def test_nothing_is_clamped_between_passes(backend):
 def test_flat_integers_stay_exactly_flat(job, dtype, seed, position):
     shape, options = job
     value = noise(3, dtype, seed)[position]  # The lowest, any, or the highest.
-    if options["border"] == "constant":  # Its share is summed in float64: see the manual.
-        value = value >> 24 if value.itemsize == 8 else value
-        options["cval"] = int(value)
+    options["cval"] = int(value)
     for backend in ON_HOST:
         actual = resample(np.full(shape, value), **options, backend=backend)
         np.testing.assert_array_equal(actual, value)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from peers import peer
 from support import noise, run_python
 
 from cyresample import Plan, resample
@@ -56,6 +57,97 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
         print(pool.apply_async(threads_used, (), options).get(60))
 """
     assert run_python(COUNTING + code).split() == ["3", "1", "3"]
+
+
+@on_linux
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_a_fresh_worker_does_the_same(method, tmp_path):
+    (tmp_path / "counting.py").write_text(COUNTING)
+    code = f"""
+        import multiprocessing, sys
+        sys.path.append({str(tmp_path)!r})
+        from counting import threads_used
+        with multiprocessing.get_context({method!r}).Pool(1) as pool:
+            for options in ({{}}, {{"threads": 3}}):
+                print(pool.apply_async(threads_used, (), options).get(100))
+    """
+    assert run_python(code).split() == ["1", "3"]
+
+
+@on_linux
+def test_sixteen_callers_share_the_same_workers():
+    code = """
+from concurrent.futures import ThreadPoolExecutor
+import threading
+
+def call(_):
+    together.wait()
+    threads_used(threads=3)
+
+together, before = threading.Barrier(16), len(os.listdir("/proc/self/task"))
+with ThreadPoolExecutor(16) as executor:
+    list(executor.map(call, range(32)))
+    print(len(os.listdir("/proc/self/task")) - before - 16)
+"""
+    assert run_python(COUNTING + code) == "2"
+
+
+@on_linux
+def test_threadpoolctl_sees_and_limits_the_pool():
+    code = """
+from threadpoolctl import threadpool_info, threadpool_limits
+
+def seen():
+    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "cyresample"]
+
+with threadpool_limits(2):
+    print(*seen(), threads_used())
+os.environ["CYRESAMPLE_NUM_THREADS"] = "5"
+print(*seen(), threads_used() + 1)
+"""
+    assert run_python(COUNTING + code, CYRESAMPLE_NUM_THREADS="4").split() == ["2", "2", "5", "5"]
+
+
+def test_beside_pytorchs_openmp_and_in_its_data_loader():
+    peer("torch")
+    code = """
+        import numpy as np, torch
+        from cyresample import resample
+
+        def resized(_):
+            return resample(np.full((1500, 1500), 7, np.uint8), 999, threads=3).mean()
+
+        torch.set_num_threads(3)
+        for _ in range(3):
+            print(resized(torch.ones(500, 500).exp().sum()))
+        loader = torch.utils.data.DataLoader(range(2), num_workers=1, collate_fn=resized)
+        print(*loader)
+    """
+    if sys.platform != "linux":
+        code = code.replace("num_workers=1", "num_workers=0")  # Only a fork can take `resized`.
+    assert run_python(code).split() == ["7.0"] * 5
+
+
+def test_python_can_exit_while_other_threads_resize():
+    """The interpreter ends a thread that asks for the GIL, and the pool works on its stack."""
+    code = """
+        import os, threading, time
+        import numpy as np
+        from cyresample import resample
+
+        class Lingering:
+            def __del__(self, sleep=time.sleep, write=os.write, finished=b"finished"):
+                sleep(0.5)
+                write(1, finished)
+
+        endless = np.broadcast_to(np.uint8(7), (30_000,) * 3)
+        for threads in 3, 1:
+            options = {"array": endless, "size": (100,) * 3, "threads": threads}
+            threading.Thread(target=resample, kwargs=options, daemon=True).start()
+        time.sleep(0.2)
+        time.lingering = Lingering()
+    """
+    assert run_python(code) == "finished"
 
 
 def test_a_fork_in_the_middle_of_another_threads_resize():
@@ -129,3 +221,26 @@ def test_ctrl_c_stops_a_long_resize(threads):
             print(resample(endless[0, :2000, :2000], 900, threads={threads}).mean())
     """
     assert run_python(code) == "7.0"
+
+
+def test_ctrl_c_stops_the_making_of_long_tables():
+    """Unless the C code asks for signals, their handler runs only once, at its end."""
+    code = """
+        import signal
+        from cyresample import Plan
+
+        def stop_next_time(*_):
+            signal.signal(signal.SIGPROF, stop)
+
+        def stop(*_):
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            raise KeyboardInterrupt
+
+        signal.signal(signal.SIGPROF, stop_next_time)
+        signal.setitimer(signal.ITIMER_PROF, 0.02, 0.02)
+        try:
+            plan = Plan((4,), "u1", 12_000_000)
+        except KeyboardInterrupt:
+            print("plan" in globals())
+    """
+    assert run_python(code) == "False"

@@ -1,7 +1,7 @@
 /* From a recipe's axes to the plan's: what is only addressing, and what needs a pass. */
 #include "plan.h"
 
-enum { SMALL_PIXEL_BYTES = 8, LONG_RUN = 16 };
+enum { SMALL_PIXEL_BYTES = 8, STEEP_RATIO = 16, WINDOW_SAMPLES = 1 << 18, LONG_RUN = 16 };
 
 static bool only_picks(const Table *table) {
     for (const Row *row = table->rows; row < table->rows + table->length; row++)
@@ -85,6 +85,34 @@ static cr_status draft_axis(cr_plan *plan, const cr_recipe *recipe, const cr_axi
     return set_map(plan, axis, map, table->length);
 }
 
+/* A map repeats samples before any pass. If the passes shrink as steeply, the work would grow with
+ * the product of the input and the output. As a pass itself, the repeating can come last. */
+static cr_status defer_repeats(cr_plan *plan, Arena *temporary, Draft *drafts) {
+    double shrinking = 1, repeating = 1;
+    for (const Axis *axis = plan->axes; axis < plan->axes + plan->rank; axis++)
+        if (axis->pass >= 0)
+            shrinking *= max_real((double)axis->extent / (double)axis->out_length, 1);
+        else
+            repeating *= max_real((double)axis->out_length / (double)axis->in_length, 1);
+    for (int a = 0; a < plan->rank && min_real(shrinking, repeating) > STEEP_RATIO; a++) {
+        Axis *axis = &plan->axes[a];
+        if (axis->pass < 0 && axis->out_length > axis->in_length) {
+            axis->pass = plan->pass_count++;
+            TRY(map_into_table(plan, axis, temporary, &drafts[a]));
+        }
+    }
+    return CR_OK;
+}
+
+/* A buffer holds whole pixels for all the inputs of a few outputs, so wide windows need small ones.
+ */
+static int most_pixel(const cr_plan *plan, const Draft *drafts) {
+    int64_t widest = 1;
+    for (int a = 0; a < plan->rank; a++)
+        widest = max_int(widest, plan->axes[a].pass < 0 ? 1 : drafts[a].widest);
+    return (int)clamp_int(WINDOW_SAMPLES / widest, max_int(plan->blend.channels, 1), MAX_PIXEL);
+}
+
 void choose_row_axis(cr_plan *plan) {
     plan->row_axis = plan->rank - 1;
     for (int64_t pixel = 1; plan->row_axis > 0; plan->row_axis--) {
@@ -92,7 +120,7 @@ void choose_row_axis(cr_plan *plan) {
         const int64_t inputs =
             axis->pass < 0 ? axis->extent : max_int(axis->extent, axis->in_length);
         pixel *= min_int(max_int(inputs, axis->out_length), MAX_PIXEL + 1);
-        if (pixel > MAX_PIXEL)
+        if (pixel > plan->most_pixel)
             break;
     }
 }
@@ -125,7 +153,10 @@ cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, D
         plan->rank += matters || (!plan->rank && i == recipe->rank - 1);
     }
 
+    if (!recipe->ordered)
+        TRY(defer_repeats(plan, temporary, drafts));
     plan_blend(plan, recipe, drafts);
+    plan->most_pixel = most_pixel(plan, drafts);
     choose_row_axis(plan);
 
     for (int a = plan->row_axis + 1; a < plan->rank; a++)

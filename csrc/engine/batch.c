@@ -13,7 +13,7 @@ enum {
 typedef struct Batch {
     cr_job *jobs;
     int64_t count;
-    void (*act)(const struct Batch *batch, cr_job *job, bool polls);
+    void (*act)(const struct Batch *batch, cr_job *job, int index);
     const cr_tier *tier;
     bool (*interrupted)(void);
     atomic_int_fast64_t next;
@@ -22,25 +22,23 @@ typedef struct Batch {
 
 static void work(void *context, int index) {
     Batch *batch = context;
-    const bool polls = !index && batch->interrupted;
-    Watch watch = {polls ? batch->interrupted : NULL, 0};
-    scratch_home = index;
+    Watch watch = {index ? NULL : batch->interrupted, 0};
     for (int64_t i; !batch->abandoned && (i = atomic_fetch_add(&batch->next, 1)) < batch->count;) {
-        batch->act(batch, &batch->jobs[i], polls);
+        batch->act(batch, &batch->jobs[i], index);
         if (batch->jobs[i].status == CR_INTERRUPTED || watch_fires(&watch))
             batch->abandoned = true;
     }
-    scratch_home = 0;
 }
 
 static cr_status share(Batch *batch, int64_t threads) {
-    pool_run((int)max_int(min_int(threads, batch->count), 1), work, batch);
+    pool_run((int)max_int(min_int(threads, batch->count), 1), work, NULL, batch);
     return batch->abandoned ? CR_INTERRUPTED : CR_OK;
 }
 
-static void create(const Batch *batch, cr_job *job, bool polls) {
-    (void)polls;
-    job->status = cr_plan_create(job->recipe, batch->tier, &job->plan);
+static void create(const Batch *batch, cr_job *job, int index) {
+    cr_recipe recipe = *job->recipe;
+    recipe.home = index;
+    job->status = cr_plan_create(&recipe, batch->tier, &job->plan);
 }
 
 cr_status cr_batch_create(cr_job *jobs, int64_t count, const cr_tier *tier, int threads,
@@ -49,14 +47,15 @@ cr_status cr_batch_create(cr_job *jobs, int64_t count, const cr_tier *tier, int 
     return share(&batch, min_int(threads, count / PLANS_PER_THREAD));
 }
 
-static void run(const Batch *batch, cr_job *job, bool polls) {
-    job->call.interrupted = polls ? batch->interrupted : NULL;
+static void run(const Batch *batch, cr_job *job, int index) {
+    job->call.interrupted = index ? NULL : batch->interrupted;
+    job->call.home = index;
     job->status = cr_plan_run(job->plan, &job->call);
 }
 
-static void run_if_small(const Batch *batch, cr_job *job, bool polls) {
+static void run_if_small(const Batch *batch, cr_job *job, int index) {
     if (job->call.threads == 1)
-        run(batch, job, polls);
+        run(batch, job, index);
 }
 
 /* A job is cut up if that keeps more threads busy than a batch of such jobs would. */
@@ -77,7 +76,7 @@ cr_status cr_batch_run(cr_job *jobs, int64_t count, int threads, bool (*interrup
         if (job->call.threads == 1)
             small_cycles += job->plan->cycles;
         else
-            run(&batch, job, true);
+            run(&batch, job, 0);
         TRY(job->status);
     }
     TRY(share(&batch, (int64_t)min_real(small_cycles / CYCLES_PER_HELPER, threads)));

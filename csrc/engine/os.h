@@ -6,11 +6,15 @@
 
 typedef void Action(void);
 
+enum { BRIEF_MILLISECONDS = 100 };
+
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
 #include <malloc.h>
 #include <process.h>
 #include <windows.h>
+
+#define EXPORTED __declspec(dllexport)
 
 typedef SRWLOCK Lock;
 typedef CONDITION_VARIABLE Condition;
@@ -23,6 +27,9 @@ INLINE void lock_release(Lock *lock) { ReleaseSRWLockExclusive(lock); }
 INLINE void condition_signal(Condition *condition) { WakeConditionVariable(condition); }
 INLINE void condition_wait(Condition *condition, Lock *lock) {
     SleepConditionVariableSRW(condition, lock, INFINITE, 0);
+}
+INLINE void condition_wait_briefly(Condition *condition, Lock *lock) {
+    SleepConditionVariableSRW(condition, lock, BRIEF_MILLISECONDS, 0);
 }
 
 static inline void thread_main(void *action) { ((Action *)action)(); }
@@ -39,8 +46,6 @@ INLINE double clock_seconds(void) {
     return (double)ticks.QuadPart / (double)per_second.QuadPart;
 }
 
-INLINE void nap(void) { Sleep(1); }
-
 INLINE void *aligned_new(size_t alignment, size_t bytes) {
     return _aligned_malloc(bytes, alignment);
 }
@@ -50,6 +55,8 @@ INLINE void aligned_delete(void *memory) { _aligned_free(memory); }
 #include <pthread.h>
 #include <signal.h>
 #include <time.h>
+
+#define EXPORTED __attribute__((visibility("default")))
 
 typedef pthread_mutex_t Lock;
 typedef pthread_cond_t Condition;
@@ -61,6 +68,13 @@ INLINE bool lock_try(Lock *lock) { return !pthread_mutex_trylock(lock); }
 INLINE void lock_release(Lock *lock) { pthread_mutex_unlock(lock); }
 INLINE void condition_signal(Condition *condition) { pthread_cond_signal(condition); }
 INLINE void condition_wait(Condition *condition, Lock *lock) { pthread_cond_wait(condition, lock); }
+INLINE void condition_wait_briefly(Condition *condition, Lock *lock) {
+    struct timespec end;
+    clock_gettime(CLOCK_REALTIME, &end);
+    end.tv_nsec += BRIEF_MILLISECONDS * 1000000;
+    end.tv_sec += end.tv_nsec / 1000000000, end.tv_nsec %= 1000000000;
+    pthread_cond_timedwait(condition, lock, &end);
+}
 
 static inline void *thread_main(void *action) {
     ((Action *)action)();
@@ -87,8 +101,6 @@ INLINE double clock_seconds(void) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
-
-INLINE void nap(void) { nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL); }
 
 INLINE void *aligned_new(size_t alignment, size_t bytes) {
     void *memory;

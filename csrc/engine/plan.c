@@ -37,12 +37,14 @@ static void finish_table(Table *table, double cval, double gain, double offset) 
     }
 }
 
-static bool keeps_flat(const Table *table) {
+/* Whether each row, with its share of the border, sums to 1 as nearly as rounding lets it. */
+static bool keeps_flat(const Table *table, bool *has_border) {
     for (const Row *row = table->rows; row < table->rows + table->length; row++) {
-        double sum = 0;
+        double sum = row->bias;
+        *has_border |= row->bias != 0;
         for (int64_t k = 0; k < row->count; k++)
             sum += row->weights[k];
-        if (row->bias != 0 || fabs(sum - 1) > 1e-12)
+        if (fabs(sum - 1) > 1e-12 + (double)row->count * 0x1p-52)
             return false;
     }
     return true;
@@ -183,7 +185,7 @@ static cr_status plan_passes(cr_plan *plan, const cr_recipe *recipe, Arena *temp
     for (int a = 0; a < plan->rank; a++)
         taps += plan->axes[a].pass < 0 ? 0 : drafts[a].widest;
     plan->rounds_each_pass = stepwise && !is_8_bit;
-    if (taps > MAX_SINGLE_TAPS || plan->rounds_each_pass)
+    if (taps > MAX_SINGLE_TAPS || plan->rounds_each_pass || recipe->wide)
         plan->float_type = CR_F64;
     settle_blend(plan);
 
@@ -200,7 +202,7 @@ static cr_status plan_passes(cr_plan *plan, const cr_recipe *recipe, Arena *temp
     for (int i = 0; i < count; i++) {
         const int a = order[i];
         const bool scales = scales_itself && i == count - 1;
-        plan->takes_pivot = plan->takes_pivot && keeps_flat(&drafts[a].table);
+        plan->takes_pivot = plan->takes_pivot && keeps_flat(&drafts[a].table, &plan->has_border);
         finish_table(&drafts[a].table, plan->cval, scales ? recipe->gain : 1,
                      scales ? recipe->offset : 0);
         if (skips_unread(plan, drafts, order, a))
@@ -318,16 +320,19 @@ static cr_status create(const cr_recipe *recipe, const cr_tier *tier, bool is_ou
         .channel_axis = -1,
     };
     /* Scratch memory is warm, and enough for the tables of most images. */
-    char *scratch = scratch_borrow(0, TEMPORARY_BYTES);
+    char *scratch = scratch_borrow(recipe->home, TEMPORARY_BYTES);
     Arena temporary = {.next = scratch, .left = scratch ? TEMPORARY_BYTES : 0};
+    Watch watch = {recipe->interrupted, 0};
+    temporary.watch = plan->arena.watch = &watch;
     const cr_status status = make_plan(plan, recipe, is_outline ? &plan->arena : &temporary);
+    plan->arena.watch = NULL;
     arena_free(&temporary);
     if (scratch)
-        scratch_return(0, scratch);
+        scratch_return(recipe->home, scratch);
     if (status != CR_OK)
         cr_plan_destroy(plan);
     *created = status == CR_OK ? plan : NULL;
-    return status;
+    return recipe->interrupted && !watch.interrupted ? CR_INTERRUPTED : status;
 }
 
 cr_status cr_plan_create(const cr_recipe *recipe, const cr_tier *tier, cr_plan **plan) {
@@ -345,8 +350,9 @@ void cr_plan_destroy(cr_plan *plan) {
 
 cr_summary cr_plan_summary(const cr_plan *plan) {
     const double threads = max_real(1, min_real(plan->cycles / CYCLES_PER_THREAD, CR_MAX_THREADS));
-    return (cr_summary){plan->arena.bytes, (int)threads, plan->pass_count,
-                        plan->takes_pivot, plan->blends, plan->blend.least_weight > 0};
+    return (cr_summary){plan->arena.bytes,           (int)threads,     plan->pass_count,
+                        plan->takes_pivot,           plan->has_border, plan->blends,
+                        plan->blend.least_weight > 0};
 }
 
 void cr_plan_describe(const cr_plan *plan, int index, char *text, size_t capacity) {

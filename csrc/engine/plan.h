@@ -82,6 +82,7 @@ struct cr_plan {
     bool is_outline;    /* as is every plan without a tier */
     int rank, row_axis; /* a row runs along that axis; tiles never cut the axes after it */
     int lead_axis;      /* the one before it that the input is expected to run along, or -1 */
+    int most_pixel;     /* samples in those axes */
     Axis *axes;
     int pass_count;
     Pass *passes;
@@ -93,7 +94,7 @@ struct cr_plan {
     Blend blend;
     int bits;
     bool rounds_each_pass; /* in floating point; fixed point does it by storing bytes */
-    bool takes_pivot;
+    bool takes_pivot, has_border;
     bool halves; /* so its passes serve only for arrays that the short cut cannot take */
     bool outgrows_cache;
     /* What the store still has to apply: NULL, or one entry per index of the channel axis. */

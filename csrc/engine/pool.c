@@ -25,6 +25,9 @@ typedef struct {
 
 static Pool pool = EMPTY_POOL;
 
+/* threadpoolctl knows the extension by this symbol. */
+EXPORTED const char cyresample_pool = 0;
+
 bool watch_fires(Watch *watch) {
     const double now = watch->interrupted ? clock_seconds() : 0;
     if (now <= watch->next_poll)
@@ -82,20 +85,27 @@ static bool post(int helpers, void (*work)(void *, int), void *context) {
     return available;
 }
 
-static void withdraw(void) {
+static void withdraw(void (*idle)(void *), void *context) {
     lock_take(&pool.lock);
     pool.seats = 0;
     lock_release(&pool.lock);
     spin_then_lock(&pool.busy, true);
-    while (pool.busy)
-        condition_wait(&pool.job_done, &pool.lock);
+    while (pool.busy) {
+        condition_wait_briefly(&pool.job_done, &pool.lock);
+        if (pool.busy && idle) {
+            lock_release(&pool.lock);
+            idle(context);
+            lock_take(&pool.lock);
+        }
+    }
     pool.taken = false;
     lock_release(&pool.lock);
 }
 
-void pool_run(int threads, void (*work)(void *context, int index), void *context) {
+void pool_run(int threads, void (*work)(void *context, int index), void (*idle)(void *context),
+              void *context) {
     const bool posted = threads > 1 && post(threads - 1, work, context);
     work(context, 0);
     if (posted)
-        withdraw();
+        withdraw(idle, context);
 }

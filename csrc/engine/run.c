@@ -1,6 +1,7 @@
 /* Running a plan. The output is cut into tiles, which threads take in turn. A pass that is asked
  * for a region first asks the pass before it for the input, and so on down to the caller's array.
  */
+#include <fenv.h>
 #include <stdatomic.h>
 
 #include "system.h"
@@ -27,7 +28,7 @@ typedef struct {
     int threads;
     Share *shares;
     char *callers_scratch;
-    atomic_bool abandoned;
+    atomic_bool abandoned, overflowed;
 } Run;
 
 typedef struct {
@@ -282,6 +283,8 @@ static void work(void *context, int index) {
     Span whole[CR_MAX_RANK], tile[CR_MAX_RANK];
     whole_output(plan, whole);
 
+    if (run->call->overflowed && fetestexcept(FE_OVERFLOW))
+        feclearexcept(FE_OVERFLOW);
     for (int turn = 0; turn < run->threads; turn++) {
         Share *share = &run->shares[(index + turn) % run->threads];
         for (int64_t i;
@@ -290,8 +293,16 @@ static void work(void *context, int index) {
             finish_tile(&worker, tile);
         }
     }
+    if (run->call->overflowed && fetestexcept(FE_OVERFLOW))
+        run->overflowed = true;
     if (index)
         scratch_return(index, scratch);
+}
+
+static void idle(void *context) {
+    Run *run = context;
+    if (!run->abandoned && run->call->interrupted && run->call->interrupted())
+        run->abandoned = true;
 }
 
 /* One of the caller's arrays, on the plan's axes. It fills `strides`. */
@@ -359,7 +370,7 @@ cr_status cr_plan_run(const cr_plan *plan, const cr_call *call) {
     run.threads = (int)clamp_int(call->threads, 1, min_int(tiles, CR_MAX_THREADS));
 
     const size_t shares_offset = round_up(plan->scratch_bytes + held_bytes(plan), sizeof(Share));
-    run.callers_scratch = scratch_borrow(0, shares_offset + run.threads * sizeof(Share));
+    run.callers_scratch = scratch_borrow(call->home, shares_offset + run.threads * sizeof(Share));
     if (!run.callers_scratch)
         return CR_NO_MEMORY;
     run.shares = (Share *)(run.callers_scratch + shares_offset);
@@ -367,7 +378,9 @@ cr_status cr_plan_run(const cr_plan *plan, const cr_call *call) {
         atomic_init(&run.shares[i].next, tiles * i / run.threads);
         run.shares[i].stop = tiles * (i + 1) / run.threads;
     }
-    pool_run(run.threads, work, &run);
-    scratch_return(0, run.callers_scratch);
+    pool_run(run.threads, work, idle, &run);
+    scratch_return(call->home, run.callers_scratch);
+    if (call->overflowed)
+        *call->overflowed = run.overflowed;
     return atomic_load(&run.abandoned) ? CR_INTERRUPTED : CR_OK;
 }

@@ -12,12 +12,12 @@ typedef struct {
     _Alignas(LINE) char memory[];
 } Block;
 
-/* These point at the start of each block, so that a leak checker finds even an empty one. */
+/* These point at the start of each block, so that a leak checker finds even an empty one.
+ * Nothing here is thread-local: glibc aborts if it has no memory for a thread's first use. */
 static _Atomic(Block *) kept[CR_MAX_THREADS];
-_Thread_local int scratch_home;
 
 char *scratch_borrow(int index, size_t bytes) {
-    Block *block = atomic_exchange(&kept[scratch_home + index], NULL);
+    Block *block = atomic_exchange(&kept[index], NULL);
     if (block && block->bytes >= bytes)
         return block->memory;
     aligned_delete(block);
@@ -30,6 +30,6 @@ char *scratch_borrow(int index, size_t bytes) {
 void scratch_return(int index, char *scratch) {
     Block *block = (Block *)(scratch - offsetof(Block, memory));
     if (block->bytes <= LARGEST_KEPT)
-        block = atomic_exchange(&kept[scratch_home + index], block);
+        block = atomic_exchange(&kept[index], block);
     aligned_delete(block);
 }

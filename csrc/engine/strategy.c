@@ -3,7 +3,7 @@
  * fitted to the times of every order and strategy on random jobs, with AVX2 and AVX-512. */
 #include "plan.h"
 
-enum { MAX_COLUMN_BYTES = 1 << 20, MAX_GATHER_STEPS = 64 };
+enum { MAX_COLUMN_BYTES = 1 << 20, MAX_GATHER_STEPS = 64, LONG_GAP = 1024 };
 
 /* What all tiers must share is chosen to suit both of these. */
 static const cr_tier TYPICAL[] = {{.vector_bytes = 32, .window_bytes = 16},
@@ -125,9 +125,12 @@ bool may_round(const Setting *setting) {
     return true;
 }
 
-/* Inputs can go unread only between whole rows of the first pass. */
+/* Inputs can go unread at no cost only between whole rows of the first pass. Elsewhere they are
+ * loaded with the others, unless the gaps would outgrow the buffers. */
 bool skips_unread(const cr_plan *plan, const Draft *drafts, const int *order, int axis) {
-    return axis < order[0] && axis < plan->row_axis && drafts[axis].used < plan->axes[axis].extent;
+    const int64_t unread = plan->axes[axis].extent - drafts[axis].used;
+    return unread >
+           (axis < order[0] && axis < plan->row_axis ? 0 : LONG_GAP * drafts[axis].table.length);
 }
 
 Setting setting_of(const cr_plan *plan, const Draft *drafts, const int *order, int position,

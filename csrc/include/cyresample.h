@@ -93,7 +93,10 @@ typedef struct {
     bool alpha; /* These three are a Blend; all zero for none. */
     double white;
     cr_missing missing;
-    int lead; /* 0, or see cr_plan_lead */
+    int lead;                  /* 0, or see cr_plan_lead */
+    bool wide;                 /* sums are float64 even where float32 would serve */
+    bool (*interrupted)(void); /* as in a cr_call; a batch's recipes have none */
+    int home;                  /* as in a cr_call */
 } cr_recipe;
 
 typedef struct {
@@ -111,7 +114,9 @@ typedef struct {
     bool (*interrupted)(void);
     /* Optional, for a plan that omits: a byte per sample, which is not 0 if that is missing. */
     cr_array input_mask, output_mask;
-    bool mends; /* computes only the outputs that output_mask marks already */
+    bool mends;       /* computes only the outputs that output_mask marks already */
+    bool *overflowed; /* Optional. Set to whether any float did, perhaps only in a spare lane. */
+    int home; /* 0, but for the threads of a batch, which each keep their own scratch memory */
 } cr_call;
 
 typedef struct {
@@ -120,6 +125,7 @@ typedef struct {
     /* Doubles cannot hold every 64-bit integer. If the plan keeps a flat field, a run may work on
      * the differences from a value that the caller picks near the data. */
     bool takes_pivot;
+    bool has_border;  /* a constant one, whose value counts from the pivot too */
     bool blends;      /* false if the recipe only picks samples, whatever its Blend */
     bool leaves_gaps; /* some outputs that have support may still come out missing */
 } cr_summary;

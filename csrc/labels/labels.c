@@ -1,9 +1,7 @@
 /* Laying out a vote, and sharing it among threads. */
 #include "labels.h"
 
-#include "../engine/os.h"
-
-enum { TILE_CELLS = 1 << 16, CELLS_PER_LOOK = 1 << 18, HUGE_BLOCK = 1 << 22, SHORT_ROW = 8 };
+enum { TILE_CELLS = 1 << 16, CELLS_PER_LOOK = 1 << 18, SHORT_ROW = 8 };
 
 static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
 
@@ -112,11 +110,10 @@ bool carries_on(Teller *teller, int64_t cells) {
     return atomic_load_explicit(&vote->status, memory_order_relaxed) == CR_OK;
 }
 
-/* A tile of one huge block can take minutes, and only the caller's thread can notice Ctrl-C. */
-static void wait_for_others(Teller *teller) {
-    const Vote *vote = teller->vote;
-    while (vote->finished_tiles < vote->tiles && carries_on(teller, HUGE_BLOCK))
-        nap();
+static void idle(void *context) {
+    Vote *vote = context;
+    if (vote->status == CR_OK && vote->call->interrupted && vote->call->interrupted())
+        vote->status = CR_INTERRUPTED;
 }
 
 static void work(void *context, int index) {
@@ -138,10 +135,7 @@ static void work(void *context, int index) {
             (Span){start, min_int(start + vote->strip_outputs, vote->axes[vote->row_axis].count)};
         (vote->even ? halve_lines : tally_lines)(
             teller, (Span){line, min_int(line + vote->tile_lines, vote->lines)});
-        vote->finished_tiles++;
     }
-    if (teller->watch.interrupted && vote->block_cells > HUGE_BLOCK)
-        wait_for_others(teller);
     free(teller->tally.slots);
     scratch_return(index, (char *)teller);
 }
@@ -152,6 +146,7 @@ cr_status cr_vote(const cr_tier *tier, cr_type type, int rank, const cr_vote_axi
     vote.flip = is_signed(type) ? top_bit(type_bytes(type)) : 0;
     lay_axes(&vote, rank, axes);
     lay_tiles(&vote);
-    pool_run((int)clamp_int(call->threads, 1, min_int(vote.tiles, CR_MAX_THREADS)), work, &vote);
+    pool_run((int)clamp_int(call->threads, 1, min_int(vote.tiles, CR_MAX_THREADS)), work, idle,
+             &vote);
     return vote.status;
 }

@@ -43,7 +43,7 @@ typedef struct {
 
     /* A tile is some consecutive lines of a strip, which is a range of outputs along the rows. */
     int64_t lines, tile_lines, strip_outputs, tiles_per_strip, tiles;
-    atomic_int_fast64_t next_tile, finished_tiles;
+    atomic_int_fast64_t next_tile;
     _Atomic cr_status status;
 } Vote;
 

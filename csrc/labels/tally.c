@@ -4,23 +4,25 @@
 
 enum {
     SLOTS_PER_CELL = 16, /* so that small blocks seldom collide */
-    MAX_USUAL_BITS = 20, /* 16 MB */
-    MAX_PART_BITS = 4,   /* a block is read in at most 16 parts; beyond that the table grows */
+    MAX_BITS = 20,       /* 16 MB */
     RUNS_AHEAD = 16,     /* whose slots are prefetched */
 };
 
 /* The count of one block, or of those of its ids that belong to one part. */
 typedef struct {
-    uint64_t key, votes; /* of the leader; keys are ids in the order of unsigned numbers */
-    uint64_t part, part_mask;
-    int64_t room; /* the ids that the table will still take */
+    uint64_t key, votes;  /* of the leader; keys are ids in the order of unsigned numbers */
+    uint64_t start, last; /* the part: its first hash, and how many follow that */
+    int64_t room;         /* the ids that the table will still take */
 } Count;
 
 INLINE uint64_t mask_if(bool condition) { return -(uint64_t)condition; }
 
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15
 
-INLINE uint64_t part_of(uint64_t id) { return id * GOLDEN_RATIO >> (64 - MAX_PART_BITS); }
+/* No two ids have the same hash. */
+INLINE bool is_in_part(uint64_t id, const Count *count) {
+    return id * GOLDEN_RATIO - count->start <= count->last;
+}
 
 INLINE uint64_t slot_of(int bytes, uint64_t id, int bits) {
     const uint64_t mixed = (id ^ id >> 32) * GOLDEN_RATIO;
@@ -28,7 +30,6 @@ INLINE uint64_t slot_of(int bytes, uint64_t id, int bits) {
 }
 
 static bool allocate(Teller *teller, int bits) {
-    free(teller->tally.slots);
     teller->tally = (Tally){calloc((size_t)1 << bits, sizeof(Slot)), bits, 0};
     if (!teller->tally.slots)
         teller->vote->status = CR_NO_MEMORY;
@@ -36,10 +37,10 @@ static bool allocate(Teller *teller, int bits) {
 }
 
 /* A byte is its own slot number, and 16-bit ids never fill more than a quarter of the table. */
-static int usual_bits(const Vote *vote) {
+static int table_bits(const Vote *vote) {
     const int bytes = type_bytes(vote->type);
     int bits = 8;
-    while (bytes > 1 && bits < (bytes == 2 ? 18 : MAX_USUAL_BITS) &&
+    while (bytes > 1 && bits < (bytes == 2 ? 18 : MAX_BITS) &&
            (1 << bits) / SLOTS_PER_CELL < vote->block_cells)
         bits++;
     return bits;
@@ -83,7 +84,7 @@ INLINE void enter_runs(int bytes, bool large, const Teller *teller, int64_t runs
 /* Adds a run to the list if its id belongs to the part. Returns the list's new length. */
 INLINE int64_t list_run(bool large, Teller *teller, int64_t runs, Run run, const Count *count) {
     teller->runs[runs] = run;
-    return runs + (!large || (part_of(run.id) & count->part_mask) == count->part);
+    return runs + (!large || is_in_part(run.id, count));
 }
 
 /* Counts up to MAX_COLUMNS columns of the listed rows. */
@@ -130,14 +131,12 @@ INLINE bool count_part(int bytes, Teller *teller, const Cover *cover, Count *cou
 
 /* A block with more ids than the table takes is read several times, for some of them each time. */
 INLINE uint64_t count_large_block(int bytes, Teller *teller, const Cover *cover) {
-    Count count = {0};
-    while (count.part <= count.part_mask && carries_on(teller, 0)) {
-        if (count_part(bytes, teller, cover, &count))
-            count.part++;
-        else if (count.part_mask < (1 << MAX_PART_BITS) - 1)
-            count.part = 0, count.part_mask = count.part_mask << 2 | 3;
-        else if (count.room < 0)
-            allocate(teller, teller->tally.bits + 1);
+    Count count = {.last = UINT64_MAX};
+    while (carries_on(teller, 0)) {
+        if (!count_part(bytes, teller, cover, &count))
+            count.last /= 2;
+        else if (!(count.start += count.last + 1))
+            break;
     }
     return count.key;
 }
@@ -181,7 +180,7 @@ INLINE void tally_line(int bytes, Teller *teller) {
     const bool in_swapped = vote->call->input.swapped, out_swapped = vote->call->output.swapped;
 
     const bool listed = !list_rows(teller) && span_length(columns) <= MAX_COLUMNS;
-    const bool small = listed && vote->block_cells <= 1 << (MAX_USUAL_BITS - 1);
+    const bool small = listed && vote->block_cells <= 1 << (MAX_BITS - 1);
     if (listed)
         mark_line(teller, columns);
     const Address first_row = teller->rows[0], to = teller->to;
@@ -203,7 +202,7 @@ INLINE void tally_line(int bytes, Teller *teller) {
 
 void tally_lines(Teller *teller, Span lines) {
     const Vote *vote = teller->vote;
-    if (!teller->tally.slots && !allocate(teller, usual_bits(vote)))
+    if (!teller->tally.slots && !allocate(teller, table_bits(vote)))
         return;
     if (teller->covered != teller->strip.hi)
         for (int64_t o = 0; o < span_length(teller->strip); o++)

@@ -1,5 +1,6 @@
 """Which backends this machine can run, and which one a call gets."""
 
+import contextlib
 import functools
 import importlib
 import os
@@ -33,6 +34,9 @@ except ImportError as error:
     _AVAILABLE = ["reference"]
 else:
     _AVAILABLE = [*_engine.tiers(), "reference"]
+
+with contextlib.suppress(ImportError):  # threadpoolctl is optional.
+    from . import _threadpoolctl  # noqa: F401
 
 
 def backends() -> list[str]:

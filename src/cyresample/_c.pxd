@@ -6,10 +6,10 @@ from libc.stdint cimport int64_t, uint64_t
 cdef extern from "cyresample.h" nogil:
     ctypedef bint cbool "bool"
     enum: CR_MAX_RANK
-    int64_t CR_MAX_WEIGHTS
 
     ctypedef enum cr_status:
         CR_OK, CR_NO_MEMORY, CR_TOO_LARGE, CR_BAD_WEIGHTS, CR_FILTER_FAILED, CR_NOT_NUMBERS
+        CR_INTERRUPTED
     ctypedef enum cr_type:
         CR_U8, CR_I8, CR_U16, CR_I16, CR_U32, CR_I32, CR_U64, CR_I64
         CR_F16, CR_BF16, CR_F32, CR_F64, CR_BYTES
@@ -56,7 +56,9 @@ cdef extern from "cyresample.h" nogil:
         cbool ordered, transposed, alpha
         double white
         cr_missing missing
-        int lead
+        int lead, home
+        cbool wide
+        cbool (*interrupted)() noexcept
 
     ctypedef struct cr_array:
         void *data
@@ -65,17 +67,18 @@ cdef extern from "cyresample.h" nogil:
 
     ctypedef struct cr_call:
         cr_array input, output
-        int threads
+        int threads, home
         double low, high
         uint64_t pivot
         cbool (*interrupted)() noexcept
         cr_array input_mask, output_mask
         cbool mends
+        cbool *overflowed
 
     ctypedef struct cr_summary:
         size_t bytes
         int useful_threads, passes
-        cbool takes_pivot, blends, leaves_gaps
+        cbool takes_pivot, has_border, blends, leaves_gaps
 
     ctypedef struct cr_vote_axis:
         int64_t source, length, start, count

@@ -28,33 +28,52 @@ class Cache:
         self._seen: set[int] = set()
         self.nbytes = 0
         self.get = self._values.get
-        self._new_lock()
-        if hasattr(os, "register_at_fork"):  # Another thread may hold the lock at a fork.
-            os.register_at_fork(after_in_child=self._new_lock)
-
-    def _new_lock(self) -> None:
         self._lock = threading.Lock()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._recover)
+
+    def _recover(self) -> None:
+        """A thread that was making a change at a fork does not exist in the child."""
+        if self._lock.locked():
+            self._lock = threading.Lock()
+            self.clear()
+
+    def clear(self) -> None:
+        with self._lock:
+            self._forget()
+
+    def _forget(self) -> None:
+        for part in self._values, self._newcomers, self._regulars, self._seen:
+            part.clear()
+        self.nbytes = 0
 
     def put(self, key: Hashable, value: object, nbytes: int) -> None:
-        if nbytes > self._max_bytes:
+        # A signal handler that waited for the lock might be waiting for its own thread.
+        if nbytes > self._max_bytes or self._lock.locked():
             return
-        mark = hash(key)
         with self._lock:
-            if self._values.setdefault(key, value) is not value:
-                return  # Another thread was quicker.
-            self.nbytes += nbytes
-            if mark in self._seen:
-                self._regulars[key] = nbytes
-                self._trim(self._regulars, self._max_count)
-            else:
-                if len(self._seen) >= 4 * self._max_count:
-                    self._seen.clear()
-                self._seen.add(mark)
-                self._newcomers[key] = nbytes
-                self._trim(self._newcomers, self._max_newcomers)
-            while self.nbytes > self._max_bytes:
-                others = self._newcomers if self._newcomers.keys() - {key} else self._regulars
-                self._trim(others, len(others) - 1)
+            try:
+                self._add(key, value, nbytes)
+            except BaseException:  # Ctrl-C or a lack of memory has left the books half done.
+                self._forget()
+                raise
+
+    def _add(self, key: Hashable, value: object, nbytes: int) -> None:
+        if self._values.setdefault(key, value) is not value:
+            return  # Another thread was quicker.
+        self.nbytes += nbytes
+        if (mark := hash(key)) in self._seen:
+            self._regulars[key] = nbytes
+            self._trim(self._regulars, self._max_count)
+        else:
+            if len(self._seen) >= 4 * self._max_count:
+                self._seen.clear()
+            self._seen.add(mark)
+            self._newcomers[key] = nbytes
+            self._trim(self._newcomers, self._max_newcomers)
+        while self.nbytes > self._max_bytes:
+            others = self._newcomers if self._newcomers.keys() - {key} else self._regulars
+            self._trim(others, len(others) - 1)
 
     def _trim(self, sizes: dict[Hashable, int], count: int) -> None:
         if len(sizes) > count:

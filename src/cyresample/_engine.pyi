@@ -48,6 +48,8 @@ class Engine:
     blends: bool
     #: Whether outputs that have some support may still come out missing.
     leaves_gaps: bool
+    #: Whether it computes on the differences of 64-bit integers from a value near them.
+    takes_pivot: bool
 
     def __init__(self, recipe: Recipe, tier: str | None) -> None: ...
     def run(
@@ -59,6 +61,7 @@ class Engine:
         mask: NDArray[np.bool_] | None = None,
         out_mask: NDArray[np.bool_] | None = None,
         mends: bool = False,
+        pivot: int | None = None,
     ) -> NDArray[Any]:
         """Resize `array` into `out`, or into a new C-ordered array, and return that.
 
@@ -66,6 +69,7 @@ class Engine:
         item sizes other than the recipe's raise ValueError. `clamp` bounds the output, in its
         own units, and leaves NaN alone. The masks are for a blend that omits samples.
         If it `mends`, only the outputs that `out_mask` marks are computed.
+        A constant border's value counts from `pivot`; without a border, the run picks one.
         """
 
     def describe(self) -> list[str]:

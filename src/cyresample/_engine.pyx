@@ -13,12 +13,12 @@ from . cimport _c as c
 
 import numpy as np
 
+from ._limits import NO_MEMORY_FOR_TABLES, TOO_MANY_WEIGHTS
 from ._recipe import BFLOAT16, BORDERS, Taps
 
 
 cdef extern from "numpy/arrayobject.h":
     object PyArray_Empty(int rank, cnp.npy_intp *shape, cnp.dtype dtype, bint fortran)
-    int PyErr_CheckSignals()  # Declared here without `except`, to leave the exception pending.
 
 
 cnp.import_array()
@@ -37,6 +37,9 @@ cdef dict _MISSING = {None: 0, "signed": 1, "absolute": 2}
 cdef dict _TIERS = {}
 while c.cr_tier_at(len(_TIERS)):
     _TIERS[c.cr_tier_name(c.cr_tier_at(len(_TIERS))).decode()] = <size_t>c.cr_tier_at(len(_TIERS))
+
+
+include "_signals.pxi"
 
 
 def tiers():
@@ -135,14 +138,14 @@ cdef class _Axes:
     cdef int check(self, c.cr_status status) except -1:
         if status == c.CR_OK:
             return 0
+        if status == c.CR_INTERRUPTED:
+            return _raise_pending()
         if self.errors:
             raise self.errors.pop()
         if status == c.CR_NO_MEMORY:
-            raise MemoryError("there is not enough memory for the weight tables")
+            raise MemoryError(NO_MEMORY_FOR_TABLES)
         if status == c.CR_TOO_LARGE:
-            raise ValueError(
-                f"the size and kernel need more than {c.CR_MAX_WEIGHTS} weights on one axis"
-            )
+            raise ValueError(TOO_MANY_WEIGHTS)
         if status == c.CR_NOT_NUMBERS:
             raise TypeError("items of this dtype can only be picked, with kernel='nearest'")
         raise ValueError("the kernel gives an output weights that sum to zero or are not finite")
@@ -171,15 +174,6 @@ def unpremultiply(cnp.ndarray pixels not None):
     _premultiply(pixels, True)
 
 
-cdef c.cbool _interrupted() noexcept with gil:
-    # A handler's exception stays set until the run has ended.
-    return PyErr_CheckSignals() != 0
-
-
-cdef int _raise_pending() except -1:
-    return -1
-
-
 cdef int _describe(
     c.cr_array *target, cnp.ndarray array, str name, int rank, cnp.npy_intp *shape, size_t item
 ) except -1:
@@ -205,6 +199,10 @@ cdef uint64_t _pivot(array) except? 0:
     return nearest % 2**64 if abs(nearest) > 2**32 else 0
 
 
+cdef bint _has_huge_values(array) except -1:
+    return np.fmax.reduce(array, None) > 1e30 or np.fmin.reduce(array, None) < -1e30
+
+
 include "_arrow.pxi"
 include "_vote.pxi"
 
@@ -223,11 +221,16 @@ cdef class Engine:
     cdef str tier
     cdef int lead
     cdef Engine turned  # For the latest input that ran across the rows.
-    cdef object lender  # A window's plan points into its outline's.
+    cdef Engine wide  # For input whose sums overflow float32.
+    cdef bint may_overflow, is_wide
+    cdef Outline lender  # A window's plan points into its outline's.
+    cdef tuple window
     cdef readonly size_t nbytes
     cdef readonly int useful_threads
 
-    def __cinit__(self, recipe, str tier, _Draft draft=None, int lead=0, bint outline=False):
+    def __cinit__(
+        self, recipe, str tier, _Draft draft=None, int lead=0, bint outline=False, bint wide=False
+    ):
         if recipe is None:  # `Outline.window` fills it in.
             return
         cdef c.cr_recipe r
@@ -255,6 +258,9 @@ cdef class Engine:
         r.type, r.out_type = _TYPES.get(dtype, c.CR_BYTES), _TYPES.get(self.out_dtype, c.CR_BYTES)
         self.item_bytes = r.item_bytes = dtype.itemsize
         self.copies_bytes = r.type == c.CR_BYTES
+        self.may_overflow = r.type == c.CR_F32 and not wide
+        self.is_wide = r.wide = wide
+        r.interrupted, r.home = NULL, 0
         r.cval, r.floor = cval.real, -INFINITY if floor is None else floor
         r.alpha, r.white, missing = blend or (False, 0, None)
         r.missing = _MISSING[missing]
@@ -271,6 +277,7 @@ cdef class Engine:
         if draft is not None:  # `compile_all` makes the plan.
             draft.keep(&r, axes)
             return
+        r.interrupted = _interrupted
         with nogil:
             if outline:
                 status = c.cr_plan_outline(&r, kernels, &self.plan)
@@ -295,6 +302,10 @@ cdef class Engine:
         return self.summary.leaves_gaps
 
     @property
+    def takes_pivot(self):
+        return self.summary.takes_pivot
+
+    @property
     def address(self):
         return <size_t>self.plan
 
@@ -304,13 +315,21 @@ cdef class Engine:
         if not lead:
             return self
         if other is None or other.lead != lead:
-            self.turned = other = Engine(self.recipe, self.tier, None, lead)
+            self.turned = other = Engine(self.recipe, self.tier, None, lead, wide=self.is_wide)
         return other
+
+    cdef Engine widened(self):
+        if self.wide is None and self.lender is None:
+            self.wide = Engine(self.recipe, self.tier, wide=True)
+        elif self.wide is None:
+            self.wide = self.lender.widened().window(self.window)
+        return self.wide
 
     def run(
         self, cnp.ndarray array not None, cnp.ndarray out, int threads, clamp,
-        cnp.ndarray mask=None, cnp.ndarray out_mask=None, bint mends=False,
+        cnp.ndarray mask=None, cnp.ndarray out_mask=None, bint mends=False, pivot=None,
     ):
+        cdef c.cbool overflowed = False
         cdef c.cr_call call
         cdef c.cr_status status
         _describe(&call.input, array, "array", self.rank, self.shape, self.item_bytes)
@@ -327,8 +346,11 @@ cdef class Engine:
         if self.copies_bytes and (call.input.swapped or call.output.swapped or clamp is not None):
             raise TypeError(f"items of dtype {array.dtype} can only be copied as they are")
         call.low, call.high = (-INFINITY, INFINITY) if clamp is None else clamp
-        call.pivot = _pivot(array) if self.summary.takes_pivot else 0
-        call.threads, call.interrupted = threads, _interrupted
+        call.pivot = 0 if pivot is None else pivot % 2**64
+        if self.summary.takes_pivot and not self.summary.has_border and pivot is None:
+            call.pivot = _pivot(array)
+        call.overflowed = &overflowed if self.may_overflow and not mends else NULL
+        call.threads, call.interrupted, call.home = threads, _interrupted, 0
         cdef Engine engine = self
         if not cnp.PyArray_IS_C_CONTIGUOUS(array) and self.lender is None:
             engine = self.suited_to(&call.input)
@@ -338,6 +360,8 @@ cdef class Engine:
             raise MemoryError("there is not enough scratch memory")
         if status != c.CR_OK:
             _raise_pending()
+        if overflowed and _has_huge_values(array):
+            return self.widened().run(array, out, threads, clamp, mask, out_mask)
         return out
 
     def describe(self):

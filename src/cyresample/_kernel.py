@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+_MAX_RADIUS = 10**6
+
 
 class _Native(str):
     """Stands for the function of this name that each backend has of its own."""
@@ -39,8 +41,10 @@ class Kernel:
     def __post_init__(self) -> None:
         if not callable(self.function) and not isinstance(self.function, _Native):
             raise TypeError(f"function must be callable, not {self.function!r}")
-        if not 0 < self.radius < math.inf:
-            raise ValueError(f"radius must be positive and finite, not {self.radius!r}")
+        if not 0 < self.radius <= _MAX_RADIUS:
+            raise ValueError(
+                f"radius must be above 0 and at most {_MAX_RADIUS}, not {self.radius!r}"
+            )
         if not all(map(math.isfinite, self.parameters)):
             raise ValueError(f"a kernel's parameters must be finite, not {self.parameters!r}")
 

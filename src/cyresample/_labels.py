@@ -128,7 +128,7 @@ def _prepare(
     if dtype.kind not in "biu":
         raise TypeError(f"labels must hold integers or bools, not {dtype}")
     options = Options(Request(len(shape), dtype, size, scale, axes, "nearest"))
-    out_shape = options.recipe(shape).out_shape
+    out_shape = options.recipe(shape, runs=False).out_shape
     if (backend := _backends.choose(backend)) == "cuda":
         raise ValueError("backend 'cuda' cannot resize labels")
     only_repeats = all(m % n == 0 for n, m in zip(shape, out_shape, strict=True))

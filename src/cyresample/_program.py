@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     _Build = Callable[[Recipe, str], Engine | Reference | CudaEngine]
 
+_MAX_RANK = 64 if np.__version__ >= "2" else 32
+
 
 class Program:
     """A recipe, compiled for a backend. It never changes, so threads may share it.
@@ -49,6 +51,8 @@ class Program:
         else:
             run = None
         self._engine = build(recipe, self.backend)
+        if type(recipe.cval) is int and getattr(self._engine, "takes_pivot", False):
+            run = self._run_beside_border if abs(recipe.cval) > 2**32 else None
         self._run = run or self._engine.run
         self.nbytes: int = self._engine.nbytes * (2 if self._imaginary else 1)
 
@@ -137,6 +141,22 @@ class Program:
             cast("Engine", self._spare._engine).run(array, out, threads, clamp, mask, missing, True)
         return out
 
+    def _run_beside_border(
+        self,
+        array: NDArray[Any],
+        out: NDArray[Any] | None,
+        threads: int,
+        clamp: tuple[float, float] | None,
+    ) -> NDArray[Any]:
+        """64-bit integers count from the border's value, if they are nearer to that than to 0."""
+        cval, ends = int(self.recipe.cval.real), (int(array.min()), int(array.max()))
+        held = np.iinfo(self.recipe.dtype).min <= cval <= np.iinfo(self.recipe.dtype).max
+        if not held or max(abs(end - cval) for end in ends) >= max(map(abs, ends)):
+            return self._engine.run(array, out, threads, clamp)
+        if not self._spare:
+            self._spare = Program(self.recipe._replace(cval=0), self.backend, self._build)
+        return cast("Engine", self._spare._engine).run(array, out, threads, clamp, pivot=cval)
+
     def clipped_on_device(self, array: DeviceArray, out: object, clip: InputRange) -> Any:
         return cast("CudaEngine", self._engine).queue(array, out, None, clip)
 
@@ -186,7 +206,8 @@ def _split_complex(recipe: Recipe) -> tuple[Recipe, Recipe | None]:
         out_dtype=np.empty(0, recipe.out_dtype).real.dtype,
         cval=recipe.cval.real,
     )
-    if recipe.cval.real == recipe.cval.imag and recipe.dtype.kind == "c":
+    has_room = len(recipe.shape) < _MAX_RANK
+    if recipe.cval.real == recipe.cval.imag and recipe.dtype.kind == "c" and has_room:
         return real._replace(shape=(*real.shape, 2), stages=(*real.stages, ())), None
     return real, real._replace(cval=recipe.cval.imag)
 

@@ -154,7 +154,7 @@ def resample(
         compiled: _Compiled | None = cache.get(key)
     except TypeError:
         compiled = cache.get(key := as_key(arguments))
-    program, bounds = compiled or _compile(arguments, key)
+    program, bounds = compiled or _compile(arguments, key, out is None and not source)
     if held:
         return held.run(program, out, threads, bounds)
     if source:
@@ -163,10 +163,10 @@ def resample(
     return program.run(array, out, threads, bounds)
 
 
-def _compile(arguments: tuple[Any, ...], key: tuple[Any, ...] | None) -> _Compiled:
+def _compile(arguments: tuple[Any, ...], key: tuple[Any, ...] | None, allocates: bool) -> _Compiled:
     shape = arguments[0]
     options = interpret((len(shape),) + arguments[2:])  # noqa: RUF005 (unpacking is slower)
-    program = Program(options.recipe(shape), arguments[1])
+    program = Program(options.recipe(shape, allocates), arguments[1])
     if key and options.repeatable:
         cache.put(key, (program, options.clamp), program.nbytes)
     return program, options.clamp

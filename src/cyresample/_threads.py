@@ -9,6 +9,8 @@ from pathlib import Path
 
 MAX_THREADS = 1024
 
+_limit = MAX_THREADS
+
 
 def checked(threads: int) -> int:
     try:
@@ -21,6 +23,16 @@ def checked(threads: int) -> int:
 
 
 def default() -> int:
+    return min(allowed(), _limit)
+
+
+def limit(count: int) -> None:
+    """Lower the default. Setting it back to what it was lifts the limit."""
+    global _limit
+    _limit = max(count, 1) if count < allowed() else MAX_THREADS
+
+
+def allowed() -> int:
     """What the user's settings, the process's share of the machine and its siblings allow."""
     if count := _from_environment("CYRESAMPLE_NUM_THREADS"):
         return min(count, MAX_THREADS)

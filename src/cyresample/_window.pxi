@@ -18,16 +18,22 @@ cdef extern from "cyresample.h" nogil:
 @cython.final
 cdef class Outline:
     cdef Engine whole  # It cannot run.
+    cdef Outline wide
     cdef tuple resized
     cdef readonly tuple steps
     cdef readonly size_t nbytes
 
-    def __cinit__(self, recipe, str tier not None):
+    def __cinit__(self, recipe, str tier not None, bint wide=False):
         cdef cr_step steps[c.CR_MAX_RANK]
-        self.whole = Engine(recipe, tier, outline=True)
+        self.whole = Engine(recipe, tier, outline=True, wide=wide)
         self.resized, self.nbytes = tuple(map(bool, recipe.stages)), self.whole.nbytes
         cdef int count = cr_outline_steps(self.whole.plan, steps)
         self.steps = tuple([(steps[i].axis, list(_TYPES)[steps[i].type]) for i in range(count)])
+
+    cdef Outline widened(self):
+        if self.wide is None:
+            self.wide = Outline(self.whole.recipe, self.whole.tier, True)
+        return self.wide
 
     def reads(self, int axis):
         cdef int64_t[:, ::1] spans = np.empty(
@@ -43,7 +49,8 @@ cdef class Outline:
         cdef int i, index = -1 if step is None else range(len(self.steps)).index(step)
         cdef list alive = []
         cdef c.cr_status status
-        part.rank, part.copies_bytes, part.lender = whole.rank, whole.copies_bytes, whole
+        part.rank, part.copies_bytes, part.lender = whole.rank, whole.copies_bytes, self
+        part.may_overflow, part.window = whole.may_overflow and index < 0, axes
         part.item_bytes = self.steps[index - 1][1].itemsize if index > 0 else whole.item_bytes
         part.out_dtype = whole.out_dtype if index < 0 else self.steps[index][1]
         later = [axis for axis, _ in self.steps[index + 1:]] if index >= 0 else []
@@ -65,6 +72,6 @@ cdef class Outline:
         with nogil:
             status = cr_plan_window(whole.plan, windows, index, &part.plan)
         if status != c.CR_OK:
-            raise MemoryError("there is not enough memory for the weight tables")
+            raise MemoryError(NO_MEMORY_FOR_TABLES)
         part.summarise()
         return part

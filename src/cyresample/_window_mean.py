@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._arguments import as_array, entries, one_of, whole
+from ._limits import check_result, check_table
 from ._memo import prepared
 from ._program import Program
 from ._recipe import BORDERS, Recipe, Stage, Taps
@@ -72,7 +73,7 @@ def window_mean(
     array = as_array("array", array)
     job = prepared(
         _prepare, array.shape, array.dtype, window, stride, dilation, padding, axes, border, cval,
-        dtype, clamp, backend,
+        dtype, clamp, backend, out is None,
     )  # fmt: skip
     return job.program.run(array, out, threads, job.clamp)
 
@@ -96,6 +97,7 @@ def _prepare(
     dtype: Any,
     clamp: Any,
     backend: str | None,
+    allocates: bool,
 ) -> _Job:
     indices = _axes.resized_axes("window", window, axes, len(shape))
     if 0 in shape:
@@ -117,7 +119,10 @@ def _prepare(
     ):
         stages[axis] = (_slide(shape[axis], taps, step, spacing, *pads, border),)
     value = _values.border_value(border, cval, target)
-    program = Program(Recipe(shape, source, target, tuple(stages), value), backend)
+    recipe = Recipe(shape, source, target, tuple(stages), value)
+    if allocates:
+        check_result("padding", recipe.out_shape, target)
+    program = Program(recipe, backend)
     return _Job(program, _values.store_bounds(clamp, 0, target), program.nbytes)
 
 
@@ -149,6 +154,7 @@ def _slide(
                 f"padding {(before, after)} leaves a window with no sample of the array; "
                 "give less of it, or another border"
             )
+    check_table(len(starts), span)
     weights = np.zeros(span)
     weights[::dilation] = 1 / taps
     return Taps(source, len(starts), starts, weights, border)

@@ -84,6 +84,17 @@ def test_long_axes_keep_float32_coordinates(mode):
     assert_same(ours(tensor, (2, 3001), mode=mode), theirs(tensor, (2, 3001), mode=mode), 3e-6)
 
 
+@pytest.mark.skipif(
+    not torch.backends.cpu.get_cpu_capability().startswith("AVX"), reason="ties depend on FMA"
+)
+@pytest.mark.parametrize("dtype", ["u1", "f4", "f8"])
+def test_nearest_exact_breaks_ties_as_pytorch_does(dtype):
+    for n in range(1, 11):
+        tensor = torch.from_numpy(np.arange(n, dtype=dtype).reshape(1, 1, 1, n))
+        for m in range(41, 329, 2):
+            assert_same(*(f(tensor, (1, m), mode="nearest-exact") for f in (ours, theirs)), 0, m)
+
+
 @pytest.mark.parametrize("method", METHODS, ids=str)
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
 def test_half_types_round_the_float32_result(method, dtype):

@@ -58,7 +58,7 @@ def emulation(_emulation, monkeypatch):
     """Puts the extension that runs on the emulation in the place of the real one."""
 
     def forget():
-        cache.__init__(max_bytes=cache._max_bytes)
+        cache.clear()
         _backends.cuda_obstacle.cache_clear()
 
     monkeypatch.setitem(sys.modules, _backends.CUDA_EXTENSION, _emulation.extension)

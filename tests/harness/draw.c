@@ -183,12 +183,13 @@ static void draw_scaling(Case *c, uint64_t *state) {
     }
 }
 
-static void draw_options(Case *c, uint64_t *state) {
+static void draw_options(Case *c, bool may_order, uint64_t *state) {
     cr_recipe *r = &c->recipe;
     const Type *type = &TYPES[r->type], *out_type = &TYPES[r->out_type];
     r->cval = one_in(state, 3) ? 0 : floor(draw_value(r->type, state));
-    r->ordered = one_in(state, 6);
-    if (type->integer && type->bytes < 8 && r->type == r->out_type && one_in(state, 6)) {
+    r->ordered = may_order && one_in(state, 6);
+    if (may_order && type->integer && type->bytes < 8 && r->type == r->out_type &&
+        one_in(state, 6)) {
         r->stepwise = between(state, CR_STEPS_22_BIT, CR_STEPS_OUTPUT);
         r->ordered = true;
         return;
@@ -225,7 +226,7 @@ void draw_kind(Case *c, Kind kind, uint64_t *state) {
         return;
     }
     if (!c->copies && kind != HALVING && (kind != BLEND || one_in(state, 2)))
-        draw_options(c, state);
+        draw_options(c, !extreme, state); /* There, a bad order takes minutes. */
     const int rank = c->recipe.rank, first = (int)between(state, 0, rank - 1);
     const bool falling = one_in(state, 2);
     for (int a = 0; a < rank; a++) {

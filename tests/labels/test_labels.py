@@ -142,7 +142,7 @@ def test_one_output_over_every_id_of_a_type(dtype):
 
 @pytest.mark.parametrize(("count", "dtype"), [(1_000_000, "i8"), (13_500_000, "u4")])
 def test_one_output_over_millions_of_ids(count, dtype):
-    """They fill the table, which is then used for a part of them at a time, and at last grows."""
+    """They fill the table, which is then used for a part of them at a time."""
     labels = np.arange(count, 0, -1, dtype)
     labels[:2], labels[-2:] = (777_777, 900_000), (900_000, 777_777)
     assert resample_labels(labels, 1).tolist() == [777_777]

@@ -20,6 +20,13 @@ class Style(NamedTuple):
     border: str
     dtype: np.dtype[Any]  #: Of the input. It decides the precision of some systems' coordinates.
 
+    def taps(self, axis: Axis) -> float:
+        """How many inputs an output weighs, or a few less."""
+        name, step = self.kernel.function, max((axis.stop - axis.start) / axis.length, 1)
+        if name in ("nearest", "area"):
+            return step if name == "area" else 1
+        return 2 * self.kernel.radius * (step if self.antialias else 1)
+
 
 #: Gives the stage of one axis. It also sees all the resized axes, in the array's order.
 Place = Callable[[Axis, Sequence[Axis], Style], Stage]

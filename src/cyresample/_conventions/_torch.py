@@ -42,6 +42,9 @@ def _torch_nearest(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
         step = 0.5
     elif small or style.dtype != np.float64:
         step = single(step)
+        if style.grid == "centers" and not small:  # The position is rounded before it is shifted.
+            positions = singles(stepped(axis, "centers", step))
+            return pick_below(axis, positions + np.float32(0.5))
     return pick_below(axis, singles(counted(axis, 0.5 if style.grid == "centers" else 0.0) * step))
 
 

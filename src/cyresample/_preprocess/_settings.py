@@ -154,7 +154,7 @@ class Settings:
             sides, spans = (bottom - top, right - left), ((top, bottom), (left, right))
         rows, columns = place(self._fit, sides, self.size, self._shortest_edge)
         options = self._options(len(shape), native(dtype), (rows.length, columns.length), spans)
-        whole = options.recipe(shape)
+        whole = options.recipe(shape, runs=False)
         *before, (down,), (along,), after = whole.stages
         stages = *before, (rows.cropped(down),), (columns.cropped(along),), after
         return Framed(whole._replace(stages=stages, **self._scaling(dtype)), options, rows, columns)

@@ -15,6 +15,7 @@ from .._cache import Cache
 from .._conventions import CONVENTIONS, OWN, Convention
 from .._geometry import GRIDS, Axis, Line, lay_grid
 from .._kernel import KERNELS, Kernel
+from .._limits import SHORT_AXIS, check_result, check_table
 from .._memo import as_key, is_lasting
 from .._program import native
 from .._recipe import BORDERS, Recipe, Stage, quickly
@@ -101,7 +102,10 @@ class Options:
         rounds = same_codes and source.char in self._convention.stepwise_types
         self._stepwise = self._method.stepwise if rounds else None
 
-    def recipe(self, shape: tuple[int, ...]) -> Recipe:
+    def recipe(self, shape: tuple[int, ...], allocates: bool = False, runs: bool = True) -> Recipe:
+        """Unless it `runs` as it is, it may be too large to. Nor must its result fit in memory,
+        unless the caller `allocates` that.
+        """
         if 0 in shape:
             raise ValueError(f"array is empty: its shape is {shape}")
         if self._channels:
@@ -110,12 +114,15 @@ class Options:
             _blend.check_channels(shape)
         axes = self._lay_out(shape)
         stages: list[tuple[Stage, ...]] = [()] * len(shape)
-        items = math.prod(shape)
+        items, long = math.prod(shape), False
         for axis in axes:
             items = items // axis.source * axis.length
+            long = long or axis.source + axis.length > SHORT_AXIS
         if items > self._most_items:
             lengths = [axis.length for axis in axes]
             raise ValueError(f"{self._name} asks for a result that is too large: {lengths}")
+        if long and runs:
+            self._check_limits(shape, axes, allocates)
         place, indices = self._method.place, self._indices
         for i, axis in enumerate(axes):
             stages[indices[i]] = (place(axis, axes, self._style),)
@@ -126,6 +133,14 @@ class Options:
             channel_axis, None, self._bits, self._stepwise, order, False, self._blend,
         )  # fmt: skip
         return quickly(Recipe, fields)
+
+    def _check_limits(self, shape: tuple[int, ...], axes: list[Axis], allocates: bool) -> None:
+        out_shape = list(shape)
+        for index, axis in zip(self._indices, axes, strict=True):
+            check_table(axis.length, self._style.taps(axis))
+            out_shape[index] = axis.length
+        if allocates:
+            check_result(self._name, out_shape, self._target)
 
     def lines(self, shape: tuple[int, ...]) -> dict[int, Line]:
         """Where the outputs lie along each of `axes`."""

@@ -40,6 +40,8 @@ def border_value(border: str, cval: Any, target: DType) -> complex:
     value = complex(real("cval", cval) if isinstance(cval, numbers.Real) else cval)
     if target.kind in "iu" and not cmath.isfinite(value):
         raise ValueError(f"cval must be finite for dtype {target}, not {cval!r}")
+    if isinstance(cval, numbers.Integral) and target.kind in "iu":
+        return int(cval)  # A float would lose a 64-bit integer's last digits.
     return value
 
 

@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 
 from .._arguments import admit, as_array, axis_index, entries, integer, one_of, real
 from .._chunked import Chunks, Source, as_source
+from .._limits import check_result
 
 Shape = tuple[int, ...]
 
 _MODES = ("constant", "edge", "symmetric", "reflect", "wrap")
 _MAX_LENGTH = 2**31 - 1
-#: From this many items on, a result's memory is tried before its tables are built.
-_LARGE = 1 << 26
 
 
 def as_image(image: Any) -> NDArray[Any]:
@@ -118,8 +117,5 @@ def check_sizes(name: str, sizes: tuple[float, ...], allocated: np.dtype[Any] | 
     check_rank(sizes)
     if not all(0.5 < size <= _MAX_LENGTH for size in sizes):
         raise ValueError(f"{name} gives the shape {sizes}; lengths must be 1 to {_MAX_LENGTH}")
-    if allocated is not None and math.prod(sizes) > _LARGE:
-        try:
-            np.empty([round(size) for size in sizes], allocated)
-        except (MemoryError, ValueError):
-            raise MemoryError(f"{name} gives the shape {sizes}, too large for memory") from None
+    if allocated is not None:
+        check_result(name, sizes, allocated)

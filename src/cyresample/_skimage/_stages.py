@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._kernel import KERNELS, Kernel
+from .._limits import check_table
 from .._recipe import Sampling, Stage, Taps
 
 #: For each degree, the roots inside the unit circle of the B-spline sampled at whole numbers.
@@ -39,6 +40,7 @@ def zoom(n: int, m: int, order: int, mode: str) -> tuple[Stage, ...]:
     """Sample the interpolating spline of degree `order` through `n` samples at `m` centres."""
     if n == m:
         return ()
+    check_table(m, order + 1)
     if order == 0:
         # Ties fall as float64 rounds this very expression, which exact arithmetic would not.
         positions = np.floor(((np.arange(m) + 0.5) * (n / m) - 0.5) + 0.5)
@@ -62,6 +64,7 @@ def blur(name: str, sigma: float, n: int, mode: str, outputs: int) -> tuple[Stag
         return ()
     if sigma > max(_MAX_SIGMA, n) or outputs * min(2 * radius, n) > _MAX_WEIGHTS + 16 * n:
         raise ValueError(f"{name} of {sigma:g} is too large for an axis of {n} samples")
+    check_table(outputs, min(2 * radius, n))
     offsets = np.arange(-radius, radius + 1)
     weights = np.exp(offsets * offsets * (-0.5 / sigma**2))
     if radius > n:

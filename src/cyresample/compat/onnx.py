@@ -13,6 +13,7 @@ from .._conventions._onnx import NEAREST_MODES, ONNX, positions_on, stage_at
 from .._conventions._stages import Reals, counted, ratio, single
 from .._geometry import Axis
 from .._kernel import Kernel
+from .._limits import check_result, check_table
 from .._memo import prepared
 from .._program import Program, native
 from .._recipe import BFLOAT16, Recipe, Stage
@@ -143,6 +144,9 @@ class _Job:
         self.program, self.nbytes = None, 0
         if 0 in self.out_shape:
             return
+        check_result("scales or sizes", self.out_shape, stored)
+        for axis in resized.values():
+            check_table(axis.length, style.taps(axis))
 
         stages: list[tuple[Stage, ...]] = [()] * len(shape)
         for k, (index, axis) in enumerate(resized.items()):

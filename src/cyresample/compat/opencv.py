@@ -117,7 +117,7 @@ def _compile(
     lengths, scale = (size, None) if min(size) > 0 else (None, (fy, fx))
     try:
         request = Request(len(shape), dtype, lengths, scale, kernel=kernel, like=like, grid=grid)
-        recipe = interpret(request).recipe(shape)
+        recipe = interpret(request).recipe(shape, allocates=True)
     except (TypeError, ValueError) as error:
         raise _error(f"dsize, or else fx and fy, must give a size: {error}") from None
     return Program(recipe, None)

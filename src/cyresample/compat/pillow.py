@@ -169,7 +169,7 @@ class _Job:
             spans = (upper, lower), (left, right)
         shape = rows, columns, *pixel.shape
         request = Request(len(shape), pixel.base, size[::-1], kernel=kernel, like=_LIKE, box=spans)
-        self.program = Program(interpret(request).recipe(shape), None)
+        self.program = Program(interpret(request).recipe(shape, allocates=True), None)
         self.nbytes = self.program.nbytes
         reach = _RADII[kernel] * max((box[3] - box[1]) / size[1], 1)
         #: The rows that the program reads.

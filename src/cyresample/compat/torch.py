@@ -211,7 +211,7 @@ class _Job:
             rank, _DTYPES[dtype], None if factors else size, factors, axes, mode.kernel, antialias,
             like="torch", grid=mode.grid or ("corners" if align_corners else "centers"),
         )  # fmt: skip
-        recipe = interpret(request).recipe(forward)
+        recipe = interpret(request).recipe(forward, allocates=not (source or backend))
         self.program = Program(recipe.adjoint(recipe.dtype) if source else recipe, backend)
         self.nbytes = self.program.nbytes
 

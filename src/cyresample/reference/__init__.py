@@ -182,10 +182,10 @@ class Reference:
         if recipe.blend and self.blends:
             least = 0.4713 if self.leaves_gaps else 0
             values = _blend.blended(
-                recipe.blend, self._mix, values, recipe.cval.real, least, mask, out_mask
+                recipe.blend, self._mix, values, float(recipe.cval.real), least, mask, out_mask
             )
         else:
-            values = self._mix(values, recipe.cval.real)
+            values = self._mix(values, float(recipe.cval.real))
         if not self._unscaled:
             values = values * self._per_channel(recipe.gain) + self._per_channel(recipe.offset)
         if clamp is not None:
@@ -225,7 +225,8 @@ class Reference:
     ) -> None:
         """Give an output whose inputs are all one integer that integer: float64 has 53 bits."""
         low = high = array.astype(array.dtype.newbyteorder("="))
-        cval = _store(np.asarray(self._recipe.cval.real, np.float64), low.dtype)
+        limits = np.iinfo(low.dtype)
+        cval = low.dtype.type(min(max(round(self._recipe.cval.real), limits.min), limits.max))
         for one in self._passes:
             low, high = one.apply(low, cval, np.minimum), one.apply(high, cval, np.maximum)
         # Closeness leaves out weights that do not sum to 1, and values that were floored.
