@@ -63,6 +63,8 @@ def entries(value: Any) -> tuple[Any, ...] | None:
     """The items of a sequence, or None for a single value."""
     if type(value) is tuple:
         return value
+    if isinstance(value, dict):  # Its items would be its keys.
+        raise TypeError(f"only a Dask, Zarr, HDF5 or xarray array takes a dict, such as {value!r}")
     try:
         return None if isinstance(value, str) else tuple(value)
     except TypeError:

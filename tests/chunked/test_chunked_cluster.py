@@ -39,15 +39,16 @@ def client():
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
             memory_limit=None,
         ) as cluster,
-        distributed.Client(cluster, set_as_default=False, timeout=120) as client,
+        distributed.Client(cluster, timeout=120) as client,
     ):
         yield client
+        client.wait_for_workers(2, timeout=300)  # Closing would race with a restart.
     gc.collect()
 
 
 @pytest.fixture(autouse=True)
 def _on_the_cluster(_one_thread, client):
-    with dask.config.set(scheduler=client), task_size("1 MB"):
+    with dask.config.set(scheduler="distributed"), task_size("1 MB"):
         yield
 
 

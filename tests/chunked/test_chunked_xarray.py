@@ -68,6 +68,12 @@ def test_a_ramp_still_equals_its_coordinate(call, lazy):
     np.testing.assert_allclose(result[1, 2:-2], result.x[2:-2], atol=1e-5)
 
 
+@pytest.mark.parametrize("function", [cr.resample, cr.resize])
+def test_a_dict_is_not_taken_for_its_keys(function):
+    with pytest.raises(TypeError, match="takes a dict"):
+        function(np.zeros((9, 9, 9)), {1: 3, 2: 4})
+
+
 def test_labels(scene):
     small = cr.resample_labels(scene, {"x": 4})
     assert_same(small.values, cr.resample_labels(scene.values, 4, axes=2))
@@ -83,6 +89,8 @@ def test_times_and_names():
     np.testing.assert_array_equal(halved.time, np.array(["2020-01-01T12", "2020-01-03T12"], "M8"))
     assert halved["name"].values.tolist() == ["b", "d"]
     assert (cr.resample(series[:1], 3).time == days[0]).all()
+    zoned = series.assign_coords(time=series.indexes["time"].tz_localize("UTC"))
+    assert cr.resample(zoned, 2).indexes["time"].equals(halved.indexes["time"].tz_localize("UTC"))
 
 
 def test_it_stays_lazy(scene):

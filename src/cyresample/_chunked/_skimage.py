@@ -23,8 +23,7 @@ def clipped(array: Any, windows: Mixing, clip: Clip, chunks: Chunks, out: Any) -
     token = tokenize(array.name, windows, clip.cval)
     bounds = dask.delayed(_bounds)(clip, *ranges, dask_key_name=f"range-{token}")
     result = resized(bind(array, bounds, seed=token), windows, chunks, out)
-    name = f"clip-{tokenize(result.name, token)}"
-    return result.map_blocks(_clipped, bounds, name=name, meta=result._meta)
+    return result.map_blocks(_clipped, bounds, meta=result._meta)
 
 
 def _extremes(array: Any) -> list[Any]:
@@ -35,7 +34,7 @@ def _extremes(array: Any) -> list[Any]:
 
 
 def _bounds(clip: Clip, *ranges: list[Any]) -> tuple[float, float]:
-    image, *result = ([value.item() for value in pair] for pair in ranges)
+    image, *result = ([np.asarray(value).item() for value in pair] for pair in ranges)
     low, high = clip.bounds(*image)
     return clip.widened(low, high, *result[0]) if result else (low, high)
 

@@ -62,7 +62,7 @@ class Windows(abc.ABC):
     def __dask_tokenize__(self) -> object:
         from dask.tokenize import normalize_token
 
-        return type(self).__name__, normalize_token(self.__getstate__())
+        return type(self).__name__, normalize_token(list(self.__getstate__().values()))
 
 
 @dataclasses.dataclass(eq=False)

@@ -27,7 +27,7 @@ def relabelled(source: Any, data: Any, lines: dict[int, Line]) -> Any:
     coordinates = source.coords.to_dataset().isel(nearest, missing_dims="ignore")
     for name, coordinate in source.coords.items():
         variable, moved = coordinate.variable, positions.keys() & set(coordinate.dims)
-        if moved and variable.dtype.kind in "iufmM" and not _is_level(source, name):
+        if moved and _is_continuous(source, name):
             for dimension in sorted(moved, key=variable.dims.index):
                 variable = _interpolated(variable, dimension, positions[dimension])
             coordinates = coordinates.assign_coords({name: variable})
@@ -40,12 +40,17 @@ def relabelled(source: Any, data: Any, lines: dict[int, Line]) -> Any:
     return xarray.DataArray(data, coordinates.coords, source.dims, source.name, dict(source.attrs))
 
 
-def _is_level(source: Any, name: Any) -> bool:
-    return name in source.xindexes and source.xindexes.is_multi(name)
+def _is_continuous(source: Any, name: Any) -> bool:
+    is_level = name in source.xindexes and source.xindexes.is_multi(name)
+    return source[name].dtype.kind in "iufmM" and not is_level
 
 
 def _interpolated(variable: Any, dimension: Any, at: NDArray[np.float64]) -> Any:
     """Linear between the samples, and beyond them along the line through the last two."""
+    if zone := getattr(variable.dtype, "tz", None):  # NumPy's times have none.
+        plain = xarray.Variable(dimension, variable.to_index().tz_convert(None))
+        times = _interpolated(plain, dimension, at).to_index().tz_localize("UTC")
+        return xarray.Variable(dimension, times.tz_convert(zone), dict(variable.attrs))
     last, kind = variable.sizes[dimension] - 1, variable.dtype.kind
     below = np.floor(at).clip(0, max(last - 1, 0)).astype(np.intp)
     dtype = np.result_type(variable.dtype, f"{kind}8[us]" if kind in "mM" else np.float64)
