@@ -129,7 +129,9 @@ def test_denormals_are_not_flushed(dtype, backend):
     step = np.finfo(dtype).smallest_subnormal
     counts = np.floor(noise((13, 17)) * 1000)
     actual = resample(counts.astype(dtype) * step, (20, 9), kernel="cubic", backend=backend)
-    np.testing.assert_allclose(actual / step, exact(counts, (20, 9), kernel="cubic"), atol=10)
+    with np.errstate(over="ignore"):  # NumPy 1.26 reports an overflow here, though none occurs.
+        steps = actual / step
+    np.testing.assert_allclose(steps, exact(counts, (20, 9), kernel="cubic"), atol=10)
 
 
 @pytest.mark.parametrize("dtype", ["u1", "i1"])
