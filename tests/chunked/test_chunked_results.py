@@ -180,6 +180,10 @@ def test_rounding_never_leaves_the_range(size):
         assert (resize(image, (3, 7)).compute() == 0.1).all()
 
 
+def test_clip_takes_either_byte_order():
+    agrees(resize, noise((60, 60), "u2").astype(">u2"), 20, (90, 90), order=3)
+
+
 def test_nan_does_not_disturb_clip():
     image = noise((60, 60))
     image[:25, :25] = np.nan
@@ -187,7 +191,7 @@ def test_nan_does_not_disturb_clip():
     agrees(resize, image, 20, (90, 90), order=3)
 
 
-@pytest.mark.parametrize("dtype", ["u1", "i2", "f2", "?", "g"])
+@pytest.mark.parametrize("dtype", ["u1", "i2", ">u2", "f2", "?", "g"])
 @pytest.mark.parametrize(
     ("name", "arguments", "options"),
     [

@@ -28,7 +28,7 @@ def clipped(array: Any, windows: Mixing, clip: Clip, chunks: Chunks, out: Any) -
 
 def _extremes(array: Any) -> list[Any]:
     return [
-        da.reduction(array, extreme.reduce, extreme.reduce, dtype=array.dtype)
+        da.reduction(array, extreme.reduce, extreme.reduce, dtype=array.dtype.type)
         for extreme in (np.fmin, np.fmax)
     ]
 
