@@ -6,7 +6,7 @@ from peers import peer
 from PIL import Image, ImageCms
 from support import noise
 
-from cyresample import Plan, resample
+from cyresample import Plan, preprocess, resample, resample_labels, resize, window_mean
 
 MODES = {"L": "u1", "RGB": "3u1", "CMYK": "4u1", "RGBa": "4u1", "LA": "2u1", "RGBA": "4u1"}
 MODES |= {"I;16": "<u2", "I;16B": ">u2", "I": "i4", "F": "f4"}
@@ -19,6 +19,21 @@ def test_an_image_keeps_its_mode(mode, pixel):
     result = resample(Image.frombytes(mode, (30, 20), array), (9, 41))
     assert (result.mode, result.size) == (mode, (41, 9))
     np.testing.assert_array_equal(result, resample(array, (9, 41), alpha=mode in ("LA", "RGBA")))
+
+
+def test_colours_on_either_side_of_grey_in_lab_average_to_grey():
+    image = Image.new("LAB", (2, 1), (100, 120, 140))
+    image.putpixel((1, 0), (100, 136, 116))
+    assert resample(image, (1, 1)).getpixel((0, 0)) == (100, 128, 128)
+
+
+@pytest.mark.parametrize("mode", ["L", "LA", "RGB", "RGBA", "F"])
+def test_a_resized_image_can_be_drawn_on(mode):
+    image = Image.new(mode, (8, 8), "white")
+    result = resample(image, (4, 4))
+    result.paste("black", (0, 0, 1, 1))
+    assert sorted(result.convert("RGBA").getcolors()) == [(1, (0, 0, 0, 255)), (15, (255,) * 4)]
+    assert image == Image.new(mode, (8, 8), "white")
 
 
 def test_alpha_can_be_turned_off():
@@ -80,7 +95,34 @@ def test_the_adjoint_of_a_tensor_is_a_tensor(dtype):
     assert out.tolist() == [1, 1, 2, 2]
 
 
-def test_a_gradient_is_not_dropped_silently():
+@pytest.mark.parametrize(
+    ("function", "dtype", "expected"),
+    [
+        (window_mean, "float32", [3, 4, 5]),
+        (window_mean, "bfloat16", [3, 4, 5]),
+        (resample_labels, "int64", [2, 4]),
+    ],
+)
+def test_means_and_labels_of_a_tensor_are_tensors(function, dtype, expected):
     torch = peer("torch")
-    with pytest.raises(ValueError, match="gradient"):
-        resample(torch.zeros(4, requires_grad=True), 2)
+    tensor = torch.tensor([2, 4, 4, 6], dtype=getattr(torch, dtype))
+    result = function(tensor, 2)
+    assert (result.dtype, result.tolist()) == (tensor.dtype, expected)
+    out = torch.zeros_like(result)
+    assert function(tensor, 2, out=out) is out
+    assert out.tolist() == expected
+
+
+def test_scikit_images_functions_give_float32_arrays_for_bfloat16():
+    torch = peer("torch")
+    tensor = torch.tensor([0.5, 2, 8], dtype=torch.bfloat16)
+    np.testing.assert_array_equal(
+        resize(tensor, (5,)), resize(np.float32([0.5, 2, 8]), (5,)), strict=True
+    )
+
+
+@pytest.mark.parametrize("function", [resample, resize, window_mean, preprocess])
+def test_a_gradient_is_not_dropped_silently(function):
+    torch = peer("torch")
+    with pytest.raises(ValueError, match="requires a gradient"):
+        function(torch.zeros(4, 4, requires_grad=True), (2, 2))

@@ -1,6 +1,7 @@
 """`Plan` gives what `resample` gives, and can be looked into, kept and shared."""
 
 import copy
+import inspect
 import pickle
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from support import BORDERS, GRIDS, KERNELS, assert_accurate, noise
 
 from cyresample import Kernel, Plan, resample
+from cyresample._request import Request
 
 ARRAY = noise((2, 30, 41, 3), "u1")
 OPTIONS = {
@@ -109,3 +111,11 @@ def test_coordinates_follow_the_samples(grid):
     inputs, outputs = (np.dstack(np.indices(shape, float)[::-1]) for shape in [(10, 20), (30, 7)])
     np.testing.assert_allclose(plan.to_input(outputs), plan(inputs), atol=1e-12)
     np.testing.assert_allclose(plan.to_output(plan(inputs)), outputs, atol=1e-12)
+
+
+@pytest.mark.parametrize("function", [resample, Plan])
+def test_the_options_are_the_fields_of_a_request(function):
+    """Both pass them on by position, which is quickest."""
+    parameters = inspect.signature(function).parameters.values()
+    defaults = [(each.name, each.default) for each in parameters if each.name in Request._fields]
+    assert defaults == list(Request._field_defaults.items())

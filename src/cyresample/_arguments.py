@@ -3,60 +3,12 @@
 import math
 import operator
 from collections.abc import Collection
-from typing import Any, cast
+from typing import Any, NoReturn
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
-from ._backends import for_device
-from ._device import on_device, shared_dtype
-from ._program import native
-from ._recipe import BFLOAT16
-
-
-def admit(name: str, value: Any, backend: str | None) -> tuple[NDArray[Any], str | None]:
-    """An array for a function that also takes those on a GPU, and the backend to run it.
-
-    A `DeviceArray` passes for a NumPy array on its way to the `Program`.
-    """
-    if array := on_device(name, value):
-        return cast("NDArray[Any]", array), for_device(name, backend)
-    return _on_host(name, value), backend
-
-
-def as_array(name: str, value: Any) -> NDArray[Any]:
-    """An array for a function that works only on the host."""
-    if type(value) is np.ndarray:
-        return value
-    if on_device(name, value):
-        raise TypeError(f"{name} is on a GPU, and this function takes only arrays on the host")
-    return _on_host(name, value)
-
-
-def _on_host(name: str, value: Any) -> NDArray[Any]:
-    """The values that an array-like stands for: a palette image's colours, not its indices."""
-    if _has_masked_values(value):
-        raise TypeError(
-            f"{name} has masked values, and this function would ignore the mask; "
-            f"replace them first, as in {name}.filled(value)"
-        )
-    try:
-        return np.asarray(with_colours(value))
-    except ValueError as error:
-        raise ValueError(f"{name} is not an array: {error}") from None
-
-
-def with_colours(value: Any) -> Any:
-    """A palette image in a mode that holds its colours; anything else as it is."""
-    if getattr(value, "mode", None) in ("P", "PA") and hasattr(value, "getpalette"):
-        return value.convert("RGBA" if value.has_transparency_data else "RGB")
-    return value
-
-
-def _has_masked_values(value: object) -> bool:
-    if isinstance(value, list | tuple):
-        return any(map(_has_masked_values, value))
-    return isinstance(value, np.ma.MaskedArray) and bool(np.count_nonzero(value.mask))
+from ._dtypes import native, shared_dtype
 
 
 def entries(value: Any) -> tuple[Any, ...] | None:
@@ -133,6 +85,5 @@ def as_dtype(name: str, value: DTypeLike) -> np.dtype[Any]:
         raise TypeError(f"{name} must be a NumPy dtype, not {value!r}") from None
 
 
-def is_number(dtype: np.dtype[Any]) -> bool:
-    """Whether the kernels can compute with this type. Long doubles would lose their point."""
-    return dtype.char in "bBhHiIlLqQefdFD" or dtype == BFLOAT16
+def refuse_empty(name: str, shape: tuple[int, ...]) -> NoReturn:
+    raise ValueError(f"{name} is empty: its shape is {shape}")

@@ -104,6 +104,29 @@ def compile_recipe(recipe: Recipe, backend: str) -> "Engine | Reference | CudaEn
     return _engine.Engine(recipe, backend)
 
 
+def compile_all(recipes: list[Recipe], backend: str, threads: int) -> list[Any]:
+    """An engine for each recipe, as far as the first that has an error in its place."""
+    if backend not in ("reference", "cuda"):
+        return _engine.compile_all(recipes, backend, threads)
+    engines: list[Any] = []
+    for recipe in recipes:
+        try:
+            engines.append(compile_recipe(recipe, backend))
+        except Exception as error:
+            return [*engines, error]
+    return engines
+
+
+def run_all(
+    tasks: tuple[tuple[Any, NDArray[Any], NDArray[Any]], ...], backend: str, threads: int
+) -> None:
+    """Run each engine from its first array into its second. Both are on the host."""
+    if backend not in ("reference", "cuda"):
+        return _engine.run_all(tasks, threads)
+    for engine, array, out in tasks:
+        engine.run(array, out, 1, None)
+
+
 def outline(recipe: Recipe, backend: str) -> "Outline | Reference":
     """What windows of a recipe's result are cut from, on the host."""
     if backend == "reference":

@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _backends
-from ._device import DeviceArray, InputRange
+from ._device import DeviceArray
 from ._engine import Engine
-from ._program import check_out
-from ._recipe import Recipe
+from ._out import check_out
+from ._recipe import Clamp, InputRange, Recipe
 
 if TYPE_CHECKING:
     from ._cuda_engine import Call
 
-_Clamp = tuple[float, float] | None
 _Layout = tuple[int, tuple[int, ...]]  #: An address, and strides in bytes.
 _BYTE = np.dtype(np.uint8)
 
@@ -39,7 +38,7 @@ class CudaEngine:
         # A pass's strategy is the CPU's affair.
         return [line.replace("across, ", "") for line in self._engine.describe()]
 
-    def run(self, array: Any, out: Any, threads: int, clamp: _Clamp) -> Any:
+    def run(self, array: Any, out: Any, threads: int, clamp: Clamp | None) -> Any:
         if isinstance(array, DeviceArray):
             return self.queue(array, out, clamp, None)
         source = np.require(array, self._recipe.dtype, ["C_CONTIGUOUS", "ALIGNED"])
@@ -51,7 +50,9 @@ class CudaEngine:
         out[...] = result
         return out
 
-    def queue(self, array: DeviceArray, out: Any, clamp: _Clamp, clip: InputRange | None) -> Any:
+    def queue(
+        self, array: DeviceArray, out: Any, clamp: Clamp | None, clip: InputRange | None
+    ) -> Any:
         """Put the work on the current stream of the array's library and device.
 
         The library's allocator reuses memory in the order of that stream, so the scratch array may
@@ -79,7 +80,7 @@ class CudaEngine:
         return out
 
     def _call(
-        self, source: _Layout, target: _Layout, clamp: _Clamp, clip: InputRange | None
+        self, source: _Layout, target: _Layout, clamp: Clamp | None, clip: InputRange | None
     ) -> "Call":
         call: Call = self._extension.Call(self._tables, source, target, clamp, clip)
         if not call.is_supported():

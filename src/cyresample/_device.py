@@ -7,25 +7,13 @@ they have been.
 
 import math
 import sys
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ._recipe import BFLOAT16
+from ._dtypes import SHARED_NAMES, shared_dtype
 
 _DL_CUDA, _DL_CUDA_MANAGED = 2, 13
-
-#: By the names that NumPy, CuPy and PyTorch share.
-_DTYPES: dict[str, np.dtype[Any]] = {
-    "bfloat16": BFLOAT16,
-    **{np.dtype(code).name: np.dtype(code) for code in "?bBhHiIlLefd"},
-}
-_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
-
-
-def shared_dtype(dtype: object) -> np.dtype[Any] | None:
-    """The NumPy type for one of PyTorch's or CuPy's, if the GPU takes it."""
-    return _DTYPES.get(str(dtype).removeprefix("torch."))
 
 
 def check_tensor(name: str, tensor: Any) -> None:
@@ -110,7 +98,7 @@ class DeviceArray:
 
     def allocate(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
         """A new array of this library. Its device must be current."""
-        return self.library.empty(self.owner, shape, _NAMES[dtype])
+        return self.library.empty(self.owner, shape, SHARED_NAMES[dtype])
 
     def sibling(self, name: str, value: object) -> "DeviceArray":
         """Another argument, which has to be of this library and on this device."""
@@ -134,10 +122,3 @@ def on_device(name: str, value: object) -> DeviceArray | None:
         if (module := sys.modules.get(module_name)) and (library := kind(module)).owns(value):
             return DeviceArray(name, value, library)
     return None
-
-
-class InputRange(NamedTuple):
-    """scikit-image's clip, for a result whose input cannot be looked at from the host."""
-
-    gain: float
-    cval: float | None

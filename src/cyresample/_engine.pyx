@@ -13,8 +13,9 @@ from . cimport _c as c
 
 import numpy as np
 
+from ._dtypes import BFLOAT16
 from ._limits import NO_MEMORY_FOR_TABLES, TOO_MANY_WEIGHTS
-from ._recipe import BFLOAT16, BORDERS, Taps
+from ._recipe import BORDERS, Taps
 
 
 cdef extern from "numpy/arrayobject.h":
@@ -240,7 +241,7 @@ cdef class Engine:
         cdef int i
         (
             shape, dtype, self.out_dtype, stages, cval, gain, offset, r.channel_axis, floor,
-            r.bits, stepwise, order, r.transposed, blend,
+            r.bits, stepwise, order, r.transposed, blend, _,
         ) = <tuple>recipe
         cdef _Axes axes = _Axes(shape, stages)
 

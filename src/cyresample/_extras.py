@@ -1,7 +1,13 @@
-"""Importing the libraries that only an extra installs."""
+"""Libraries that only an extra installs: importing them, and recognising their objects."""
 
 import contextlib
+import sys
 from collections.abc import Iterator
+
+
+def is_a(value: object, module: str, name: str) -> bool:
+    """It imports nothing: where there is an object of a library, that has been imported."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 @contextlib.contextmanager

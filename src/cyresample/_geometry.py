@@ -1,9 +1,12 @@
 """Where each output sample lies in the input."""
 
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
+
+from ._dtypes import Reals
 
 GRIDS = ("centers", "corners", "top_left")
 
@@ -26,10 +29,10 @@ class Line(NamedTuple):
     step: float
     unit: float
 
-    def to_input(self, outputs: NDArray[np.float64]) -> NDArray[np.float64]:
+    def to_input(self, outputs: Reals) -> Reals:
         return (self.origin + self.step * outputs) / self.unit
 
-    def to_output(self, inputs: NDArray[np.float64]) -> NDArray[np.float64]:
+    def to_output(self, inputs: Reals) -> Reals:
         if self.step == 0:
             return np.zeros_like(inputs)
         return (inputs * self.unit - self.origin) / self.step
@@ -52,3 +55,23 @@ def lay_grid(grid: str, axis: Axis) -> tuple[float, float, float]:
     if grid == "centers":
         return (2 * start - 1) * outputs + inputs, 2 * inputs, 2 * outputs
     return start * outputs, inputs, outputs
+
+
+def coordinates(name: str, value: ArrayLike, count: int) -> Reals:
+    """An argument with `count` coordinates along its last axis."""
+    given = np.asarray(value, np.float64)
+    if given.shape == (0,):  # An empty list does not show its last axis.
+        return given.reshape(0, count)
+    if given.shape[-1:] != (count,):
+        raise ValueError(f"{name} must have shape (..., {count}), not {given.shape}")
+    return given
+
+
+def map_points(
+    lines: Collection[Line], points: ArrayLike, move: Callable[[Line, Reals], Reals]
+) -> Reals:
+    """Move each coordinate along its line. For a single line, their axis may be left out."""
+    if len(lines) == 1:
+        return move(next(iter(lines)), np.asarray(points, np.float64))
+    given = coordinates("points", points, len(lines))
+    return np.stack([move(line, given[..., i]) for i, line in enumerate(lines)], axis=-1)

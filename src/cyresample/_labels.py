@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _backends, _threads
-from ._arguments import as_array, one_of
+from ._admission import view_on_host
+from ._arguments import one_of
 from ._chunked import PLAIN_OUT, Chunks, Source, as_source
+from ._dtypes import native
 from ._geometry import lay_lines
 from ._memo import prepared
-from ._program import check_out, native
+from ._out import check_out
 from ._request import Options, Request
 from ._resample import resample
+from ._tensors import is_host_tensor, run_for_tensor
 
 _CELLS_PER_THREAD = 1 << 18
 
@@ -36,8 +39,8 @@ def resample_labels(
     Parameters
     ----------
     labels : array_like
-        Integer or bool ids, of any rank and layout. A palette image gives its indices. Arrays of
-        Dask, Zarr, h5py and xarray are treated as in `resample`.
+        Integer or bool ids, of any rank and layout. A palette image gives its indices. CPU
+        tensors and arrays of Dask, Zarr, h5py and xarray are treated as in `resample`.
     size, scale, axes : optional
         As in `resample`. A single number is for the first two axes, unless `axes` names others.
     method : {"majority", "nearest"}
@@ -65,42 +68,69 @@ def resample_labels(
     if type(labels) is not np.ndarray or chunks is not None or type(out) not in PLAIN_OUT:
         if source := as_source("labels", labels, out, chunks):
             axes, size, scale = source.on_axes(axes, size, scale)
-            job = prepared(_prepare, source.shape, source.dtype, size, scale, axes, backend)
-            if method == "majority" and not job.only_repeats:
+            job = prepared(_Job, source.shape, source.dtype, size, scale, axes, method, backend)
+            if job.votes:
                 return _vote_in_chunks(source, job, out, threads, backend)
             options: Any = {"out": out, "chunks": chunks, "threads": threads, "backend": backend}
             return resample(labels, job.shape, kernel="nearest", **options)
+        if is_host_tensor(labels):
+            ids = view_on_host("labels", labels)
+            job = prepared(_Job, ids.shape, ids.dtype, size, scale, axes, method, backend)
+            return run_for_tensor(job.run, ids, out, threads)
         is_palette = getattr(labels, "mode", None) == "P"
-        labels = as_array("labels", np.asarray(labels) if is_palette else labels)
-    job = prepared(_prepare, labels.shape, labels.dtype, size, scale, axes, backend)
-    if threads is not None:
-        threads = _threads.checked(threads)
-    if out is not None:
-        check_out(out, labels, job.shape, job.dtype)
-
-    # Both methods treat all axes alike, so they can be given them in memory order.
-    order = _memory_order(labels)
-    ids, shape = labels.transpose(order), tuple([job.shape[axis] for axis in order])
-    if out is None:
-        out = np.empty(shape, job.dtype).transpose([order.index(a) for a in range(len(order))])
-    target = out.transpose(order)
-    if method == "nearest" or (job.only_repeats and job.backend != "reference"):
-        resample(ids, shape, kernel="nearest", out=target, threads=threads, backend=job.backend)
-    else:
-        useful = job.useful_threads
-        whole = tuple([(n, m, 0) for n, m in zip(ids.shape, shape, strict=True)])
-        count = min(useful, threads or _threads.default()) if useful > 1 else 1
-        _backends.vote(ids, target, whole, count, job.backend)
-    return out
+        labels = view_on_host("labels", np.asarray(labels) if is_palette else labels)
+    job = prepared(_Job, labels.shape, labels.dtype, size, scale, axes, method, backend)
+    return job.run(labels, out, threads)
 
 
-class _Job(NamedTuple):
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
-    backend: str
-    only_repeats: bool  #: Each output lies within one cell, so there is nothing to vote on.
-    useful_threads: int
-    nbytes: int = 0
+class _Job:
+    nbytes = 0
+
+    def __init__(
+        self,
+        shape: tuple[int, ...],
+        dtype: np.dtype[Any],
+        size: Any,
+        scale: Any,
+        axes: Any,
+        method: str,
+        backend: str | None,
+    ) -> None:
+        if not shape or 0 in shape:
+            raise ValueError(f"labels has nothing to resize: its shape is {shape}")
+        if dtype.kind not in "biu":
+            raise TypeError(f"labels must hold integers or bools, not {dtype}")
+        options = Options(Request(len(shape), dtype, size, scale, axes, "nearest"))
+        self.shape, self.dtype = options.recipe(shape, runs=False).out_shape, native(dtype)
+        self._backend = _backends.choose(backend)
+        if self._backend == "cuda":
+            raise ValueError("backend 'cuda' cannot resize labels")
+        # Where each output lies within one cell, there is nothing to vote on. The reference votes
+        # even so, to check that.
+        only_repeats = all(m % n == 0 for n, m in zip(shape, self.shape, strict=True))
+        self.votes = method == "majority" and (not only_repeats or self._backend == "reference")
+        self._useful_threads = max(math.prod(map(max, shape, self.shape)) // _CELLS_PER_THREAD, 1)
+
+    def run(
+        self, labels: NDArray[Any], out: NDArray[Any] | None, threads: int | None
+    ) -> NDArray[Any]:
+        if out is not None:
+            check_out(out, labels, self.shape, self.dtype)
+        # Both methods treat all axes alike, so they can be given them in memory order.
+        order = _memory_order(labels)
+        ids, shape = labels.transpose(order), tuple([self.shape[axis] for axis in order])
+        if out is None:
+            out = np.empty(shape, self.dtype).transpose([order.index(a) for a in range(len(order))])
+        target = out.transpose(order)
+        if self.votes:
+            whole = tuple([(n, m, 0) for n, m in zip(ids.shape, shape, strict=True)])
+            count = _threads.count(threads, self._useful_threads)
+            _backends.vote(ids, target, whole, count, self._backend)
+        else:
+            resample(
+                ids, shape, kernel="nearest", out=target, threads=threads, backend=self._backend
+            )
+        return out
 
 
 def _vote_in_chunks(
@@ -108,33 +138,9 @@ def _vote_in_chunks(
 ) -> Any:
     from ._chunked._windows import Voting
 
-    def directly(labels: NDArray[Any], out: Any) -> Any:
-        return resample_labels(labels, job.shape, out=out, threads=threads, backend=backend)
-
     windows = Voting(source.shape, job.shape, job.dtype, backend, threads)
-    return source.resize(directly, windows, lay_lines("centers", source.shape, job.shape), out)
-
-
-def _prepare(
-    shape: tuple[int, ...],
-    dtype: np.dtype[Any],
-    size: Any,
-    scale: Any,
-    axes: Any,
-    backend: str | None,
-) -> _Job:
-    if not shape or 0 in shape:
-        raise ValueError(f"labels has nothing to resize: its shape is {shape}")
-    if dtype.kind not in "biu":
-        raise TypeError(f"labels must hold integers or bools, not {dtype}")
-    options = Options(Request(len(shape), dtype, size, scale, axes, "nearest"))
-    out_shape = options.recipe(shape, runs=False).out_shape
-    if (backend := _backends.choose(backend)) == "cuda":
-        raise ValueError("backend 'cuda' cannot resize labels")
-    only_repeats = all(m % n == 0 for n, m in zip(shape, out_shape, strict=True))
-    cells = math.prod(map(max, shape, out_shape))
-    threads = min(cells // _CELLS_PER_THREAD, _threads.MAX_THREADS)
-    return _Job(out_shape, native(dtype), backend, only_repeats, threads)
+    lines = lay_lines("centers", source.shape, job.shape)
+    return source.resize(lambda ids, into: job.run(ids, into, threads), windows, lines, out)
 
 
 def _memory_order(array: NDArray[Any]) -> list[int]:

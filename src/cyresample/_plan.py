@@ -1,19 +1,20 @@
 """`Plan`, a resize that is prepared once and can be looked into."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _backends
-from ._arguments import as_dtype, axis_index, entries, is_number, whole
+from ._arguments import as_dtype, axis_index, entries, whole
 from ._chunked import PLAIN_OUT, as_source
-from ._geometry import Line
+from ._dtypes import is_number, native
+from ._geometry import Line, map_points
 from ._kernel import Kernel
 from ._kinds import hold, hold_values
-from ._program import Program, native
+from ._program import Program
 from ._request import Options, Request
 from ._threads import checked
 
@@ -50,9 +51,8 @@ class Plan:
     array([0.5, 2.5])
     """
 
-    __slots__ = ("_clamp", "_lines", "_others", "_program", "_state", "_threads")
+    __slots__ = ("_lines", "_others", "_program", "_state", "_threads")
 
-    _clamp: tuple[float, float] | None
     _lines: dict[int, Line]
     #: By backend, and by the type of the gradient; None stands for the forward direction.
     _others: dict[tuple[str, str | None], Program]
@@ -113,7 +113,6 @@ class Plan:
         options = Options(Request(**arguments))
         fields = {
             "_others": {},
-            "_clamp": options.clamp,
             "_program": Program(options.recipe(shape), backend),
             "_lines": options.lines(shape),
             "_state": state,
@@ -185,11 +184,10 @@ class Plan:
         if array.dtype != recipe.dtype and native(array.dtype) != recipe.dtype:
             raise TypeError(f"array has dtype {array.dtype}, but the plan is for {recipe.dtype}")
         if held:
-            return held.run(program, out, self._threads, self._clamp)
+            return held.run(program, out, self._threads)
         if source:
-            backend = self._state[3]
-            return source.resample(program, self._clamp, self._lines, out, self._threads, backend)
-        return program.run(array, out, self._threads, self._clamp)
+            return source.resample(program, self._lines, out, self._threads, self._state[3])
+        return program.run(array, out, self._threads)
 
     def adjoint(self, gradient: Any, out: Any = None) -> Any:
         """The backward pass: apply the transposed weights to a gradient of the output.
@@ -218,7 +216,7 @@ class Plan:
         dtype = native(gradient.dtype)
         if not is_number(dtype):
             raise TypeError(f"gradient must hold numbers, not {dtype}")
-        return held.run(self._other(backend, dtype), out, self._threads, None)
+        return held.run(self._other(backend, dtype), out, self._threads)
 
     def _other(self, backend: str | None, gradient: np.dtype[Any] | None) -> Program:
         """The program for another backend or direction, which is made when it is first needed."""
@@ -245,18 +243,8 @@ class Plan:
         Sample ``i`` lies at ``i``. The last axis of `points` has one coordinate for each of
         `axes`; if only one axis is resized, it may be left out.
         """
-        return self._map(points, Line.to_input)
+        return map_points(self._lines.values(), points, Line.to_input)
 
     def to_output(self, points: ArrayLike) -> NDArray[np.float64]:
         """Where points of the input lie in the output: the inverse of `to_input`."""
-        return self._map(points, Line.to_output)
-
-    def _map(
-        self, points: ArrayLike, move: Callable[[Line, NDArray[np.float64]], NDArray[np.float64]]
-    ) -> NDArray[np.float64]:
-        given, lines = np.asarray(points, np.float64), list(self._lines.values())
-        if len(lines) == 1:
-            return move(lines[0], given)
-        if given.shape[-1:] != (len(lines),):
-            raise ValueError(f"points must have shape (..., {len(lines)}), not {given.shape}")
-        return np.stack([move(line, given[..., i]) for i, line in enumerate(lines)], axis=-1)
+        return map_points(self._lines.values(), points, Line.to_output)

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _backends, _threads
-from ._device import DeviceArray, InputRange
-from ._recipe import Blend, Recipe
+from ._device import DeviceArray
+from ._out import check_out
+from ._recipe import Blend, Clamp, InputRange, Recipe
 
 if TYPE_CHECKING:
     from ._cuda import CudaEngine
@@ -28,12 +29,22 @@ class Program:
     window of the recipe's result, which `fill` then computes.
     """
 
-    __slots__ = ("_build", "_engine", "_imaginary", "_run", "_spare", "backend", "nbytes", "recipe")
+    __slots__ = (
+        "_build",
+        "_clamp",
+        "_engine",
+        "_imaginary",
+        "_run",
+        "_spare",
+        "backend",
+        "nbytes",
+        "recipe",
+    )
 
     def __init__(
         self, recipe: Recipe, backend: str | None, build: "_Build" = _backends.compile_recipe
     ) -> None:
-        self.recipe, self._build = recipe, build
+        self.recipe, self._build, self._clamp = recipe, build, recipe.clamp
         self.backend = _backends.choose(backend)
         self._imaginary = None
         self._spare: Program | None = None
@@ -61,41 +72,33 @@ class Program:
         array: NDArray[Any],
         out: NDArray[Any] | None = None,
         threads: int | None = None,
-        clamp: tuple[float, float] | None = None,
+        clamp: Clamp | None = None,
     ) -> NDArray[Any]:
         """Resize `array`, which has the recipe's shape and type.
 
         On "cuda" it may be a `DeviceArray`; `out` and the result are then its library's arrays.
+        A `clamp` takes the place of the recipe's.
         """
         useful = self._engine.useful_threads
         if threads is not None or useful > 1:
-            useful = self._thread_count(threads)
+            useful = _threads.count(threads, useful)
         if out is not None and not isinstance(array, DeviceArray):
             check_out(out, array, self.recipe.out_shape, self.recipe.out_dtype)
-        return self._run(array, out, useful, clamp)
-
-    __call__ = run  # A method is the quicker of the two to call.
+        return self._run(array, out, useful, clamp or self._clamp)
 
     def fill(
         self,
         array: NDArray[Any],
         out: NDArray[Any] | None,
         threads: int | None,
-        clamp: tuple[float, float] | None = None,
+        clamp: Clamp | None = None,
     ) -> NDArray[Any]:
         """`run`, for an `out` that is known to suit."""
-        return self._run(array, out, self._thread_count(threads), clamp)
-
-    def _thread_count(self, threads: int | None) -> int:
-        most = _threads.default() if threads is None else _threads.checked(threads)
-        return min(self._engine.useful_threads, most)
+        count = _threads.count(threads, self._engine.useful_threads)
+        return self._run(array, out, count, clamp or self._clamp)
 
     def masked(
-        self,
-        array: "np.ma.MaskedArray[Any, Any]",
-        out: object,
-        threads: int | None,
-        clamp: tuple[float, float] | None,
+        self, array: "np.ma.MaskedArray[Any, Any]", out: object, threads: int | None
     ) -> "np.ma.MaskedArray[Any, Any]":
         """Resize a masked array, with a recipe that omits samples or only picks them."""
         recipe, data = self.recipe, np.asarray(array)
@@ -109,14 +112,14 @@ class Program:
             raise TypeError("out must be a masked array with a soft mask, as array is masked")
         target = out.view(np.ndarray)
         check_out(target, data, recipe.out_shape, recipe.out_dtype)
-        count = self._thread_count(threads)
+        count = _threads.count(threads, self._engine.useful_threads)
         if recipe.blend and recipe.blend.omit and cast("Engine", self._engine).blends:
             missing = np.empty(recipe.out_shape, bool)
-            self._run_omitting(data, target, count, clamp, mask, missing)
+            self._run_omitting(data, target, count, recipe.clamp, mask, missing)
         else:
-            self._run(data, target, count, clamp)
+            self._run(data, target, count, recipe.clamp)
             picks = Recipe(recipe.shape, mask.dtype, mask.dtype, recipe.stages)
-            missing = Program(picks, self.backend)(mask, None, count)
+            missing = Program(picks, self.backend).run(mask, None, count)
         out.mask = missing
         return out
 
@@ -125,7 +128,7 @@ class Program:
         array: NDArray[Any],
         out: NDArray[Any] | None,
         threads: int,
-        clamp: tuple[float, float] | None,
+        clamp: Clamp | None,
         mask: NDArray[np.bool_] | None = None,
         missing: NDArray[np.bool_] | None = None,
     ) -> NDArray[Any]:
@@ -142,11 +145,7 @@ class Program:
         return out
 
     def _run_beside_border(
-        self,
-        array: NDArray[Any],
-        out: NDArray[Any] | None,
-        threads: int,
-        clamp: tuple[float, float] | None,
+        self, array: NDArray[Any], out: NDArray[Any] | None, threads: int, clamp: Clamp | None
     ) -> NDArray[Any]:
         """64-bit integers count from the border's value, if they are nearer to that than to 0."""
         cval, ends = int(self.recipe.cval.real), (int(array.min()), int(array.max()))
@@ -164,21 +163,13 @@ class Program:
         return self._engine.describe()
 
     def _run_objects(
-        self,
-        array: NDArray[Any],
-        out: NDArray[Any] | None,
-        threads: int,
-        clamp: tuple[float, float] | None,
+        self, array: NDArray[Any], out: NDArray[Any] | None, threads: int, clamp: Clamp | None
     ) -> NDArray[Any]:
         positions = np.arange(array.size).reshape(array.shape)
         return np.take(array, self._engine.run(positions, None, threads, None), out=out)
 
     def _run_complex(
-        self,
-        array: NDArray[Any],
-        out: NDArray[Any] | None,
-        threads: int,
-        clamp: tuple[float, float] | None,
+        self, array: NDArray[Any], out: NDArray[Any] | None, threads: int, clamp: Clamp | None
     ) -> NDArray[Any]:
         if isinstance(array, DeviceArray):
             raise TypeError(f"dtype {self.recipe.out_dtype} is not supported on a GPU")
@@ -214,45 +205,3 @@ def _split_complex(recipe: Recipe) -> tuple[Recipe, Recipe | None]:
 
 def _as_pairs(array: NDArray[Any]) -> NDArray[Any]:
     return array[..., np.newaxis].view(array.real.dtype)
-
-
-def check_out(
-    out: object, array: NDArray[Any], shape: tuple[int, ...], dtype: np.dtype[Any]
-) -> None:
-    """Refuse an `out` that cannot take the result, before anything is written."""
-    if not isinstance(out, np.ndarray):
-        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
-    if out.shape != shape or out.dtype != dtype:
-        check_shape_and_type(out, shape, dtype)
-    if not out.flags.writeable:
-        raise ValueError("out is read-only")
-    if not out.flags.forc and _overlaps_itself(out):
-        raise ValueError("out has elements that overlap each other")
-    try:
-        shared = np.shares_memory(out, array, max_work=10_000)  # type: ignore[arg-type]
-    except np.exceptions.TooHardError:
-        shared = True
-    if shared:
-        raise ValueError("out overlaps the input")
-
-
-def check_shape_and_type(out: Any, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
-    if out.shape != shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
-    if native(out.dtype) != dtype:
-        raise TypeError(f"out has dtype {out.dtype}, but the result has dtype {dtype}")
-
-
-def _overlaps_itself(array: NDArray[Any]) -> bool:
-    """Whether some axis steps by less than the span of the finer axes."""
-    span = array.itemsize
-    for stride, length in sorted(zip(map(abs, array.strides), array.shape, strict=True)):
-        if length > 1 and stride < span:
-            return True
-        span += stride * (length - 1)
-    return False
-
-
-def native(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    """A number type in this machine's byte order. Other items are only ever copied."""
-    return dtype if dtype.isnative or dtype.kind not in "iufc" else dtype.newbyteorder("=")

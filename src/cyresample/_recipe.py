@@ -15,9 +15,6 @@ BORDERS = ("renormalize", "edge", "constant", "reflect", "symmetric", "wrap")
 #: ``quickly(Record, fields)`` takes every field, and half the time of ``Record(*fields)``.
 quickly = tuple.__new__
 
-#: NumPy has no bfloat16, so its bits travel under this type.
-BFLOAT16 = np.dtype([("bfloat16", np.uint16)])
-
 
 class Sampling(NamedTuple):
     """A kernel placed at one input position per output.
@@ -58,7 +55,8 @@ class Taps(NamedTuple):
 
 Stage = Sampling | Taps
 Stepwise = Literal["22-bit", "axis", "output"]
-
+#: The least and the most that a result may hold, in its own units. NaN stays as it is.
+Clamp = tuple[float, float]
 
 #: A part of a result. For each axis: the first output, how many there are, and the rising indices
 #: of the inputs that the array holds for them, or None if the axis passes through.
@@ -78,6 +76,13 @@ class Blend(NamedTuple):
     #: "signed" also gives NaN for 0.4713 of the weight or less, if any weight is negative.
     #: "absolute" drops the weights' signs.
     omit: Literal["signed", "absolute"] | None = None
+
+
+class InputRange(NamedTuple):
+    """scikit-image's clip, for a result whose input cannot be looked at from the host."""
+
+    gain: float
+    cval: float | None
 
 
 class Recipe(NamedTuple):
@@ -107,6 +112,8 @@ class Recipe(NamedTuple):
     #: Apply each axis's transposed matrix. `shape` is then the shape of the stages' output.
     transposed: bool = False
     blend: Blend | None = None
+    #: No table depends on it, so engines are told it with each run, which may bring another.
+    clamp: Clamp | None = None
 
     @property
     def out_shape(self) -> tuple[int, ...]:

@@ -14,8 +14,6 @@ from ._memo import as_key
 from ._program import Program
 from ._request import interpret
 
-_Compiled = tuple[Program, tuple[float, float] | None]
-
 
 def resample(
     array: Any,
@@ -151,22 +149,22 @@ def resample(
     )  # fmt: skip
     key: tuple[Any, ...] | None = arguments
     try:
-        compiled: _Compiled | None = cache.get(key)
+        program: Program | None = cache.get(key)
     except TypeError:
-        compiled = cache.get(key := as_key(arguments))
-    program, bounds = compiled or _compile(arguments, key, out is None and not source)
+        program = cache.get(key := as_key(arguments))
+    program = program or _compile(arguments, key, out is None and not source)
     if held:
-        return held.run(program, out, threads, bounds)
+        return held.run(program, out, threads)
     if source:
         lines = interpret((source.ndim, *arguments[2:])).lines(source.shape)
-        return source.resample(program, bounds, lines, out, threads, backend)
-    return program.run(array, out, threads, bounds)
+        return source.resample(program, lines, out, threads, backend)
+    return program.run(array, out, threads)
 
 
-def _compile(arguments: tuple[Any, ...], key: tuple[Any, ...] | None, allocates: bool) -> _Compiled:
+def _compile(arguments: tuple[Any, ...], key: tuple[Any, ...] | None, allocates: bool) -> Program:
     shape = arguments[0]
     options = interpret((len(shape),) + arguments[2:])  # noqa: RUF005 (unpacking is slower)
     program = Program(options.recipe(shape, allocates), arguments[1])
     if key and options.repeatable:
-        cache.put(key, (program, options.clamp), program.nbytes)
-    return program, options.clamp
+        cache.put(key, program, program.nbytes)
+    return program

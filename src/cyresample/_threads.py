@@ -14,28 +14,35 @@ _limit = MAX_THREADS
 
 def checked(threads: int) -> int:
     try:
-        count = operator.index(threads)
+        number = operator.index(threads)
     except TypeError:
         raise TypeError(f"threads must be an integer, not {threads!r}") from None
-    if not 1 <= count <= MAX_THREADS:
-        raise ValueError(f"threads must be 1 to {MAX_THREADS}, not {count}")
-    return count
+    if not 1 <= number <= MAX_THREADS:
+        raise ValueError(f"threads must be 1 to {MAX_THREADS}, not {number}")
+    return number
+
+
+def count(threads: int | None, useful: int = MAX_THREADS) -> int:
+    """For a caller's `threads`, and a job that is large enough to repay `useful` of them."""
+    if threads is not None:
+        return min(checked(threads), useful)
+    return min(default(), useful) if useful > 1 else 1
 
 
 def default() -> int:
     return min(allowed(), _limit)
 
 
-def limit(count: int) -> None:
+def limit(threads: int) -> None:
     """Lower the default. Setting it back to what it was lifts the limit."""
     global _limit
-    _limit = max(count, 1) if count < allowed() else MAX_THREADS
+    _limit = max(threads, 1) if threads < allowed() else MAX_THREADS
 
 
 def allowed() -> int:
     """What the user's settings, the process's share of the machine and its siblings allow."""
-    if count := _from_environment("CYRESAMPLE_NUM_THREADS"):
-        return min(count, MAX_THREADS)
+    if number := _from_environment("CYRESAMPLE_NUM_THREADS"):
+        return min(number, MAX_THREADS)
     multiprocessing = sys.modules.get("multiprocessing")
     if multiprocessing and multiprocessing.parent_process():
         return 1  # A data loader's other workers fill the other cores.

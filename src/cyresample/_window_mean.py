@@ -2,17 +2,19 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
-from ._arguments import as_array, entries, one_of, whole
+from ._admission import view_on_host
+from ._arguments import entries, one_of, refuse_empty, whole
 from ._limits import check_result, check_table
 from ._memo import prepared
 from ._program import Program
 from ._recipe import BORDERS, Recipe, Stage, Taps
 from ._request import _axes, _values
+from ._tensors import is_host_tensor, run_for_tensor
 
 
 def window_mean(
@@ -27,10 +29,10 @@ def window_mean(
     cval: complex = 0,
     dtype: DTypeLike | None = None,
     clamp: Sequence[float | None] | None = None,
-    out: NDArray[Any] | None = None,
+    out: Any = None,
     threads: int | None = None,
     backend: str | None = None,
-) -> NDArray[Any]:
+) -> Any:
     """Average a window that slides along some axes of an array, keeping its dtype.
 
     An axis of length ``n`` gives ``(n + padding - (window - 1) * dilation - 1) // stride + 1``
@@ -39,7 +41,7 @@ def window_mean(
     Parameters
     ----------
     array : array_like
-        Numbers, of any rank and layout.
+        Numbers, of any rank and layout. A CPU tensor comes back as a tensor.
     window : int or sequence of int
         The samples in the window along each of `axes`. Here and below, a single number is for
         every axis.
@@ -70,18 +72,14 @@ def window_mean(
     >>> window_mean([0.0, 2.0, 4.0, 6.0], 3, padding=[(1, 1)])
     array([1., 2., 4., 5.])
     """
-    array = as_array("array", array)
-    job = prepared(
-        _prepare, array.shape, array.dtype, window, stride, dilation, padding, axes, border, cval,
+    values = view_on_host("array", array)
+    program = prepared(
+        _prepare, values.shape, values.dtype, window, stride, dilation, padding, axes, border, cval,
         dtype, clamp, backend, out is None,
     )  # fmt: skip
-    return job.program.run(array, out, threads, job.clamp)
-
-
-class _Job(NamedTuple):
-    program: Program
-    clamp: _values.Clamp | None
-    nbytes: int
+    if values is not array and is_host_tensor(array):
+        return run_for_tensor(program.run, values, out, threads)
+    return program.run(values, out, threads)
 
 
 def _prepare(
@@ -98,10 +96,10 @@ def _prepare(
     clamp: Any,
     backend: str | None,
     allocates: bool,
-) -> _Job:
+) -> Program:
     indices = _axes.resized_axes("window", window, axes, len(shape))
     if 0 in shape:
-        raise ValueError(f"array is empty: its shape is {shape}")
+        refuse_empty("array", shape)
     source, target = _values.types(source, dtype, only_picks=False)
     border = one_of("border", border, BORDERS)
     count = len(indices)
@@ -119,11 +117,11 @@ def _prepare(
     ):
         stages[axis] = (_slide(shape[axis], taps, step, spacing, *pads, border),)
     value = _values.border_value(border, cval, target)
-    recipe = Recipe(shape, source, target, tuple(stages), value)
+    bounds = _values.store_bounds(clamp, 0, target)
+    recipe = Recipe(shape, source, target, tuple(stages), value, clamp=bounds)
     if allocates:
         check_result("padding", recipe.out_shape, target)
-    program = Program(recipe, backend)
-    return _Job(program, _values.store_bounds(clamp, 0, target), program.nbytes)
+    return Program(recipe, backend)
 
 
 def _before_and_after(padding: Any) -> tuple[int, int]:

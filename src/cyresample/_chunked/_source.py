@@ -1,17 +1,14 @@
-"""An argument that is lazy, stored or labelled, and the way to a result of its kind.
-
-No library is imported to recognise it. An object of theirs shows that they have been.
-"""
+"""An argument that is lazy, stored or labelled, and the way to a result of its kind."""
 
 import math
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from .._arguments import as_array, entries
-from .._extras import needing
+from .._admission import as_array
+from .._arguments import entries
+from .._extras import is_a, needing
 from .._geometry import Line
 from .._program import Program
 
@@ -22,10 +19,6 @@ if TYPE_CHECKING:
 Chunks = int | Literal["auto"] | Sequence[Any] | Mapping[Any, Any] | None
 #: With a NumPy array, no chunks and an `out` of these types, a call need not ask `as_source`.
 PLAIN_OUT = (type(None), np.ndarray)
-
-
-def is_a(value: object, module: str, name: str) -> bool:
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 def is_stored(value: object) -> bool:
@@ -133,7 +126,6 @@ class Source:
     def resample(
         self,
         program: Program,
-        clamp: tuple[float, float] | None,
         lines: dict[int, Line],
         out: Any,
         threads: int | None,
@@ -141,5 +133,5 @@ class Source:
     ) -> Any:
         from ._windows import Mixing
 
-        windows = Mixing(program.recipe, backend, threads, clamp)
-        return self.resize(lambda a, o: program(a, o, threads, clamp), windows, lines, out)
+        windows = Mixing(program.recipe, backend, threads)
+        return self.resize(lambda a, o: program.run(a, o, threads), windows, lines, out)

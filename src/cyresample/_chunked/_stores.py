@@ -11,8 +11,9 @@ from dask.tokenize import tokenize
 from dask.utils import parse_bytes
 from numpy.typing import NDArray
 
-from .._program import check_out, check_shape_and_type
-from ._source import is_a, is_stored
+from .._extras import is_a
+from .._out import check_out, check_shape_and_type
+from ._source import is_stored
 from ._windows import Windows
 
 #: Rows of an array without chunks are read at least this long, or whole.

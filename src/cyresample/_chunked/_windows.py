@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .. import _backends, _threads
 from .._program import Program, plain
-from .._recipe import Recipe, Window
+from .._recipe import Clamp, Recipe, Window
 
 if TYPE_CHECKING:
     from .._engine import Engine, Outline
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 Indices = NDArray[np.int64]
 #: For each output, its first input and how many it reads, modulo the length of the axis.
 Reads = tuple[Indices, Indices]
-_Clamp = tuple[float, float]
 
 
 class Windows(abc.ABC):
@@ -72,9 +71,8 @@ class Mixing(Windows):
     recipe: Recipe
     backend: str | None
     threads: int | None
-    clamp: _Clamp | None = None
-    #: In place of `clamp`: finds one from a window's inputs, and the gain that they get.
-    find_clamp: Callable[[NDArray[Any], Any], _Clamp | None] | None = None
+    #: In place of the recipe's clamp: finds one from a window's inputs, and the gain that they get.
+    find_clamp: Callable[[NDArray[Any], Any], Clamp | None] | None = None
 
     @property
     def out_shape(self) -> tuple[int, ...]:
@@ -98,8 +96,8 @@ class Mixing(Windows):
     def loaded(self, array: NDArray[Any]) -> NDArray[Any]:
         return array.astype(self.recipe.dtype, copy=False)
 
-    def clamp_for(self, array: NDArray[Any]) -> _Clamp | None:
-        return self.find_clamp(array, self.recipe.gain) if self.find_clamp else self.clamp
+    def clamp_for(self, array: NDArray[Any]) -> Clamp | None:
+        return self.find_clamp(array, self.recipe.gain) if self.find_clamp else self.recipe.clamp
 
     def uncut_axes(self) -> Sequence[int]:
         return [len(self.recipe.shape) - 1] if self.recipe.blend and self.recipe.blend.alpha else ()

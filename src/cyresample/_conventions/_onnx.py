@@ -10,10 +10,10 @@ from .._kernel import Kernel
 from .._recipe import Stage
 from ._own import MAX_AXES
 from ._record import Convention, Method, Style
-from ._stages import Reals, counted, pick_below, ratio, single, weigh_at
+from ._stages import Positions, counted, pick_below, ratio, single, weigh_at
 
 #: For each ``nearest_mode``, a value whose floor is the input that a position picks.
-NEAREST_MODES: dict[str, Callable[[Reals], Reals]] = {
+NEAREST_MODES: dict[str, Callable[[Positions], Positions]] = {
     "round_prefer_floor": lambda x: np.ceil(x - 0.5),
     "round_prefer_ceil": lambda x: x + 0.5,
     "floor": lambda x: x,
@@ -21,7 +21,7 @@ NEAREST_MODES: dict[str, Callable[[Reals], Reals]] = {
 }
 
 
-def positions_on(grid: str, axis: Axis) -> Reals:
+def positions_on(grid: str, axis: Axis) -> Positions:
     if grid == "corners":
         return counted(axis) * (axis.source - 1) / max(axis.length - 1, 1)
     if grid == "centers":
@@ -29,7 +29,7 @@ def positions_on(grid: str, axis: Axis) -> Reals:
     return counted(axis) / ratio(axis)
 
 
-def stage_at(axis: Axis, style: Style, positions: Reals, nearest_mode: str) -> Stage:
+def stage_at(axis: Axis, style: Style, positions: Positions, nearest_mode: str) -> Stage:
     if style.kernel.function == "nearest":
         return pick_below(axis, NEAREST_MODES[nearest_mode](positions))
     return weigh_at(axis, style, positions, 1 / ratio(axis))  # Whatever the grid's own step is.

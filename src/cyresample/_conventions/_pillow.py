@@ -4,40 +4,38 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from .._dtypes import Reals
 from .._geometry import Axis
 from .._kernel import Kernel
 from .._recipe import Stage, Taps
 from ._record import Convention, Method, Style, last_axis_first
-from ._stages import Reals, counted, pick_below, rounded_length, running_sum, single, weigh_at
-
-_Weights = NDArray[np.float64]
+from ._stages import Positions, counted, pick_below, rounded_length, running_sum, single, weigh_at
 
 # Filters whose values must be Pillow's to the last bit, or whose edge or centre is not ours.
 
 
-def _box(x: _Weights) -> _Weights:
+def _box(x: Reals) -> Reals:
     return np.where((x > -0.5) & (x <= 0.5), 1.0, 0.0)
 
 
-def _hamming(x: _Weights) -> _Weights:
+def _hamming(x: Reals) -> Reals:
     windowed = np.sinc(x) * (single(0.54) + single(0.46) * np.cos(np.pi * x))
     return np.where(x == 0, 1.0, np.where(np.abs(x) < 1, windowed, 0.0))
 
 
-def _in_pieces(x: _Weights, *pieces: _Weights) -> _Weights:
+def _in_pieces(x: Reals, *pieces: Reals) -> Reals:
     """Each piece serves the distances nearest to its index."""
     return np.select([x < index + 0.5 for index in range(len(pieces))], pieces)
 
 
-def _mks2013(distances: _Weights) -> _Weights:
+def _mks2013(distances: Reals) -> Reals:
     """John Costella's Magic Kernel Sharp, of that year."""
     x = np.abs(distances)
     return _in_pieces(x, 17 / 16 - 7 / 4 * x**2, (1 - x) * (7 / 4 - x), -((x - 2.5) ** 2) / 8)
 
 
-def _mks2021(distances: _Weights) -> _Weights:
+def _mks2021(distances: Reals) -> Reals:
     x = np.abs(distances)
     return _in_pieces(
         x,
@@ -80,7 +78,7 @@ def _filter(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
     return weigh_at(axis, style, centres - 0.5, step)
 
 
-def _tabulated(axis: Axis, kernel: Kernel, centres: Reals, width: float) -> Stage:
+def _tabulated(axis: Axis, kernel: Kernel, centres: Positions, width: float) -> Stage:
     """Rounding decides about a sample on a filter's edge, in the bounds and again in the filter."""
     assert callable(kernel.function)
     reach = kernel.radius * width

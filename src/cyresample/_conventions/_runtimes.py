@@ -9,7 +9,7 @@ from .._geometry import GRIDS, Axis
 from .._recipe import Stage
 from ._onnx import ONNX
 from ._record import Convention, Method, Style
-from ._stages import Reals, counted, pick_below, single, singles, step_of, stepped, weigh_at
+from ._stages import Positions, counted, pick_below, single, singles, step_of, stepped, weigh_at
 
 
 def _onednn(axis: Axis, axes: Sequence[Axis], style: Style) -> Stage:
@@ -43,7 +43,7 @@ ACL = Convention(
 )
 
 
-def _nncase_positions(axis: Axis, grid: str) -> Reals:
+def _nncase_positions(axis: Axis, grid: str) -> Positions:
     step = single(step_of(axis, grid))
     if grid == "centers":
         return singles(counted(axis, 0.5) * step) - np.float32(0.5)

@@ -16,7 +16,7 @@ from .._kernel import KERNELS
 from .._recipe import Sampling, Stage
 from ._record import Style
 
-Reals = NDArray[np.floating[Any]]
+Positions = NDArray[np.floating[Any]]
 
 
 def single(value: float) -> float:
@@ -24,11 +24,11 @@ def single(value: float) -> float:
     return float(np.float32(value))
 
 
-def singles(values: Reals) -> Reals:
+def singles(values: Positions) -> Positions:
     return values.astype(np.float32)
 
 
-def counted(axis: Axis, first: float = 0.0) -> Reals:
+def counted(axis: Axis, first: float = 0.0) -> Positions:
     """Each output's index plus `first`; its centre for 0.5."""
     return np.arange(first, axis.length)
 
@@ -45,26 +45,26 @@ def step_of(axis: Axis, grid: str) -> float:
     return 1 / axis.factor if axis.factor else axis.source / axis.length
 
 
-def stepped(axis: Axis, grid: str, step: float) -> Reals:
+def stepped(axis: Axis, grid: str, step: float) -> Positions:
     """The outputs' positions. A float32 step gives them exactly, ready to be rounded once."""
     return counted(axis, 0.5) * step - 0.5 if grid == "centers" else counted(axis) * step
 
 
-def running_sum(axis: Axis, start: float, step: float) -> Reals:
+def running_sum(axis: Axis, start: float, step: float) -> Positions:
     """The outputs' centres, found by adding one step at a time."""
     terms = np.full(axis.length, step)
     terms[0] = start + step / 2
     return terms.cumsum()
 
 
-def weigh_at(axis: Axis, style: Style, positions: Reals, step: float = 1.0) -> Stage:
+def weigh_at(axis: Axis, style: Style, positions: Positions, step: float = 1.0) -> Stage:
     """The style's kernel at each position, stretched by `step` if it antialiases."""
     width = max(step, 1.0) if style.antialias else 1.0
     exact = positions.astype(np.float64, copy=False)
     return Sampling(axis.source, axis.length, style.kernel, style.border, 0, 1, 1, width, exact)
 
 
-def pick_below(axis: Axis, positions: Reals) -> Stage:
+def pick_below(axis: Axis, positions: Positions) -> Stage:
     """The input at or below each position."""
     indices = np.floor(positions, dtype=np.float64)
     return Sampling(axis.source, axis.length, KERNELS["nearest"], "edge", 0, 1, 1, 1, indices)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._kernel import Kernel
 from .._memo import prepared
-from .._program import check_out
+from .._out import check_out
 from . import _batch
 from ._batch import Item
 from ._framing import CoordinateMap

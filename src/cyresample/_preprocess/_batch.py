@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from .._backends import compile_all
 from .._cache import cache
 from ._framing import CoordinateMap
 from ._images import Box, blamed
@@ -42,7 +43,8 @@ def jobs_for(items: Sequence[Item], settings: Settings, memory: Memory) -> list[
             except Exception as error:
                 raise blamed(error, index) from error
     if new:
-        engines = memory.compile([framed.recipe for _, framed in new.values()])
+        recipes = [framed.recipe for _, framed in new.values()]
+        engines = compile_all(recipes, backend, memory.threads)
         for (mark, (index, framed)), engine in zip(new.items(), engines, strict=True):
             if isinstance(engine, Exception):
                 raise blamed(engine, index) from engine

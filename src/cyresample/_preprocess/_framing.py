@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._geometry import Line
+from .._geometry import Line, coordinates, map_points
 from .._recipe import Stage, Taps
 
 FITS = ("stretch", "cover", "pad")
@@ -87,11 +87,11 @@ class CoordinateMap(NamedTuple):
 
     def to_input(self, points: ArrayLike) -> NDArray[np.float64]:
         """Where points of the frame, of shape (..., 2), lie in the image."""
-        return self._points(points, Line.to_input)
+        return map_points(self, points, Line.to_input)
 
     def to_output(self, points: ArrayLike) -> NDArray[np.float64]:
         """Where points of the image lie in the frame."""
-        return self._points(points, Line.to_output)
+        return map_points(self, points, Line.to_output)
 
     def boxes_to_input(self, boxes: ArrayLike) -> NDArray[np.float64]:
         """Where boxes of the frame, of shape (..., 4), lie in the image."""
@@ -101,25 +101,10 @@ class CoordinateMap(NamedTuple):
         """Where boxes of the image lie in the frame."""
         return self._boxes(boxes, self.to_output)
 
-    def _points(
-        self, points: ArrayLike, move: Callable[[Line, NDArray[np.float64]], NDArray[np.float64]]
-    ) -> NDArray[np.float64]:
-        given = _coordinates("points", points, 2)
-        return np.stack([move(self.rows, given[..., 0]), move(self.columns, given[..., 1])], -1)
-
     def _boxes(
         self, boxes: ArrayLike, move: Callable[[ArrayLike], NDArray[np.float64]]
     ) -> NDArray[np.float64]:
-        given = _coordinates("boxes", boxes, 4)
+        given = coordinates("boxes", boxes, 4)
         corners = move(given.reshape(*given.shape[:-1], 2, 2)[..., ::-1] - 0.5)[..., ::-1] + 0.5
         # A flip exchanges left and right.
         return np.sort(corners, axis=-2).reshape(given.shape)
-
-
-def _coordinates(name: str, value: ArrayLike, count: int) -> NDArray[np.float64]:
-    given = np.asarray(value, np.float64)
-    if given.shape == (0,):  # Nothing was detected.
-        return given.reshape(0, count)
-    if given.shape[-1:] != (count,):
-        raise ValueError(f"{name} must have shape (..., {count}), not {given.shape}")
-    return given

@@ -1,27 +1,21 @@
 """From images as callers hold them to views of shape (rows, columns, channels)."""
 
 import contextlib
-import sys
 from collections.abc import Iterator, Sequence
-from types import EllipsisType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arguments import entries, finite, flag, is_number
+from .._arguments import entries, finite, flag, refuse_empty
+from .._dtypes import is_number
+from .._extras import is_a
 from ._memory import Host, Memory
 
 Box = tuple[float, float, float, float]
 
-#: The channels of the Pillow modes that are read where they lie, in four bytes a pixel.
-_BANDS: dict[str, tuple[EllipsisType, slice]] = {
-    "LA": np.s_[..., ::3],
-    "RGB": np.s_[..., :3],
-    "RGBX": np.s_[..., :3],
-    "RGBA": np.s_[..., :],
-}
-_GREY = ("1", "L", "I", "F", "I;16", "I;16L", "I;16B", "I;16N")
+#: The Pillow modes that are read where they lie.
+_READ = ("1", "L", "LA", "RGB", "RGBX", "RGBA", "I", "F", "I;16", "I;16L", "I;16B", "I;16N")
 #: What the other modes become, where that is not RGB. It keeps their transparency.
 _CONVERTED = {"La": "LA", "RGBa": "RGBA", "P": "RGBA", "PA": "RGBA"}
 
@@ -58,8 +52,7 @@ def _is_nested_numbers(value: Any) -> bool:
 def as_pixels(image: Any, memory: Memory, channels: int, planar: bool) -> NDArray[Any]:
     """An image, with `channels` along its last axis."""
     if type(memory) is not Host or type(image) is not np.ndarray:
-        pillow = sys.modules.get("PIL.Image")
-        if type(memory) is Host and pillow and isinstance(image, pillow.Image):
+        if type(memory) is Host and is_a(image, "PIL.Image", "Image"):
             return with_channels(_from_pillow(image, channels), channels, False)
         image = memory.view("the image", image)
     return with_channels(image, channels, planar)
@@ -77,7 +70,7 @@ def with_channels(array: NDArray[Any], channels: int, planar: bool, rank: int = 
     elif planar:
         array = np.moveaxis(array, -3, -1)
     if not array.size:
-        raise ValueError(f"the image is empty: its shape is {shape}")
+        refuse_empty("the image", shape)
 
     given = array.shape[-1]
     if given == channels:
@@ -93,16 +86,14 @@ def with_channels(array: NDArray[Any], channels: int, planar: bool, rank: int = 
 
 
 def _from_pillow(image: Any, channels: int) -> NDArray[Any]:
-    from ..compat._pillow_memory import to_array
+    from .._pillow_memory import bands_of
 
     image.load()
-    if not (image.width and image.height):
-        raise ValueError(f"the image is empty: its size is {image.size}")
-    if image.mode not in _BANDS and image.mode not in _GREY:
+    if image.mode not in _READ:
         image = image.convert(_CONVERTED.get(image.mode, "RGB"))
     if channels == 1 and image.mode.startswith("RGB"):
         image = image.convert("L")
-    return to_array(image, 0, image.height)[_BANDS.get(image.mode, ...)]
+    return bands_of(image)[..., :3] if image.mode == "RGBX" else bands_of(image)
 
 
 def _one_each(name: str, value: Any, count: int) -> tuple[Any, ...]:

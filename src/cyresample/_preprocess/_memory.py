@@ -1,6 +1,5 @@
 """The two places where a batch and its images may lie: on the host, or on one GPU."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _backends, _threads
-from .._arguments import as_array
-from .._device import DeviceArray, check_tensor, on_device
-from .._kinds import from_tensor
+from .._admission import view_on_host
+from .._device import DeviceArray, on_device
+from .._dtypes import DType
 from .._memo import prepared
 from .._recipe import Recipe
 
 _Array = NDArray[Any]
-_DType = np.dtype[Any]
 #: An engine, what it reads and what it writes.
 Task = tuple[Any, _Array, _Array]
 
@@ -24,7 +22,7 @@ class Paint(NamedTuple):
     """A pixel of the batch, for the padding."""
 
     values: tuple[float, ...]
-    dtype: _DType
+    dtype: DType
 
     def recipe(self, shape: tuple[int, ...]) -> Recipe:
         """It turns any bytes into that pixel."""
@@ -50,33 +48,20 @@ def _margins(frame: _Array, rows: slice, columns: slice) -> Iterator[_Array]:
 class Host:
     def __init__(self, backend: str | None, threads: int | None) -> None:
         self.backend = _backends.choose(backend)
-        self._threads = threads or _threads.default()
-        self._has_pool = self.backend not in ("reference", "cuda")
+        self.threads = _threads.count(threads)
 
     def view(self, name: str, value: Any) -> _Array:
         """An array on the memory of a tensor, or of anything else that NumPy reads."""
         if on_device(name, value):
             raise TypeError(f"{name} is on a GPU, but images[0] is not")
-        torch = sys.modules.get("torch")
-        if torch and isinstance(value, torch.Tensor) and value.is_cpu:
-            check_tensor(name, value)
-            return from_tensor(value)
-        return as_array(name, value)
+        return view_on_host(name, value)
 
-    def output(self, out: Any, shape: tuple[int, ...], dtype: _DType) -> tuple[Any, _Array]:
+    def output(self, out: Any, shape: tuple[int, ...], dtype: DType) -> tuple[Any, _Array]:
         """The batch as the caller gets it, and as an array."""
         if out is None:
             out = np.empty(shape, dtype)
         is_foreign = hasattr(out, "__dlpack__") and not isinstance(out, np.ndarray)
         return out, self.view("out", out) if is_foreign else out
-
-    def compile(self, recipes: list[Recipe]) -> list[Any]:
-        """An engine for each recipe, as far as the first that has an error in its place."""
-        if not self._has_pool:
-            return _compile_each(recipes, self.backend)
-        from .._engine import compile_all
-
-        return compile_all(recipes, self.backend, self._threads)
 
     def run(self, tasks: Sequence[Task], paddings: Sequence[Padding]) -> None:
         for frame, rows, columns, paint in paddings:
@@ -85,13 +70,7 @@ class Host:
             row[...] = prepared(_pixel, paint)
             for margin in _margins(frame, rows, columns):
                 margin[...] = row[: margin.shape[-2]]
-        if self._has_pool:
-            from .._engine import run_all
-
-            run_all(tuple(tasks), self._threads)
-        else:
-            for engine, pixels, frame in tasks:
-                engine.run(pixels, frame, 1, None)
+        _backends.run_all(tuple(tasks), self.backend, self.threads)
 
 
 def _pixel(paint: Paint) -> _Array:
@@ -103,6 +82,8 @@ def _pixel(paint: Paint) -> _Array:
 
 class Gpu:
     """Its arrays are footprints, of which NumPy may take views but must read nothing."""
+
+    threads = 1
 
     def __init__(self, first: DeviceArray, backend: str | None) -> None:
         self.backend = _backends.for_device(first.name, backend)
@@ -116,14 +97,11 @@ class Gpu:
             raise TypeError(f"{name} has dtype {array.dtype}, which is not resized on a GPU")
         return array
 
-    def output(self, out: Any, shape: tuple[int, ...], dtype: _DType) -> tuple[Any, _Array]:
+    def output(self, out: Any, shape: tuple[int, ...], dtype: DType) -> tuple[Any, _Array]:
         if out is None:
             with self._first.library.on(self._first.device):
                 out = self._first.allocate(shape, dtype)
         return out, self.view("out", out)
-
-    def compile(self, recipes: list[Recipe]) -> list[Any]:
-        return _compile_each(recipes, self.backend)
 
     def run(self, tasks: Sequence[Task], paddings: Sequence[Padding]) -> None:
         from .._cuda import queue_together
@@ -142,16 +120,6 @@ def _first_byte(array: _Array) -> _Array:
 
 def _painter(paint: Paint, shape: tuple[int, ...]) -> Any:
     return _backends.compile_recipe(paint.recipe(shape), "cuda")
-
-
-def _compile_each(recipes: list[Recipe], backend: str) -> list[Any]:
-    engines: list[Any] = []
-    for recipe in recipes:
-        try:
-            engines.append(_backends.compile_recipe(recipe, backend))
-        except Exception as error:
-            return [*engines, error]
-    return engines
 
 
 Memory = Host | Gpu

@@ -7,16 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arguments import as_dtype, finite, flag, one_of
-from .._program import native
-from .._recipe import BFLOAT16, Recipe
+from .._dtypes import BFLOAT16, DType, Reals, native
+from .._recipe import Recipe
 from .._request import Options, Request, interpret
 from .._request._axes import positive_lengths
 from ._framing import FITS, CoordinateMap, Placement, place
 from ._images import Box
 from ._memory import Paint
-
-_Reals = NDArray[np.float64]
-_DType = np.dtype[Any]
 
 #: The quantisation under which 0..1 spans an 8-bit type.
 _WHOLE_RANGE = {"B": (1 / 255, 0), "b": (1 / 255, -128)}
@@ -78,9 +75,9 @@ class Settings:
             raise TypeError(f"dtype must be a float type, uint8 or int8, not {self.dtype}")
         self._fill = self._per_channel("fill", fill)
         self._read_scaling(*normalising, out_quantization)
-        self._scalings: dict[_DType, dict[str, Any]] = {}
+        self._scalings: dict[DType, dict[str, Any]] = {}
 
-    def _per_channel(self, name: str, value: Any) -> _Reals:
+    def _per_channel(self, name: str, value: Any) -> Reals:
         try:
             values = np.asarray(value).astype(np.float64, casting="same_kind").ravel()
         except (TypeError, ValueError):
@@ -115,7 +112,7 @@ class Settings:
             self._unit = (deviations * scale)[order]
             self._offset = (zero_point - means / (deviations * scale))[order]
 
-    def _scaling(self, source: _DType) -> dict[str, Any]:
+    def _scaling(self, source: DType) -> dict[str, Any]:
         """The fields of a recipe that normalise."""
         if source not in self._scalings:
             with np.errstate(all="ignore"):
@@ -131,7 +128,7 @@ class Settings:
             }
         return self._scalings[source]
 
-    def _options(self, rank: int, source: _DType, lengths: tuple[int, int], spans: Any) -> Options:
+    def _options(self, rank: int, source: DType, lengths: tuple[int, int], spans: Any) -> Options:
         # The request keeps the type, so that a convention rounds as it would before normalising.
         kernel, antialias, like = self._resizing
         dtype = np.float32 if source.kind == "b" else None
@@ -140,7 +137,7 @@ class Settings:
         )
         return interpret(request)
 
-    def frame(self, shape: tuple[int, ...], dtype: _DType, box: Box | None) -> Framed:
+    def frame(self, shape: tuple[int, ...], dtype: DType, box: Box | None) -> Framed:
         """For an image, or a stack of them, with its channels last."""
         sides: tuple[float, float] = shape[-3], shape[-2]
         spans = None
@@ -159,7 +156,7 @@ class Settings:
         stages = *before, (rows.cropped(down),), (columns.cropped(along),), after
         return Framed(whole._replace(stages=stages, **self._scaling(dtype)), options, rows, columns)
 
-    def paint(self, source: _DType) -> Paint:
+    def paint(self, source: DType) -> Paint:
         """`fill` as a pixel of the batch."""
         scaling = self._scaling(source)
         values = self._fill * scaling["gain"] + scaling["offset"]
@@ -180,7 +177,7 @@ class Settings:
         return frames[..., ::-1] if self._swaps else frames
 
 
-def _max_value_of(dtype: _DType) -> float:
+def _max_value_of(dtype: DType) -> float:
     if dtype.kind not in "iu":
         return 1
     if dtype.itemsize > 2:

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arguments import flag, one_of
+from .._arguments import flag, one_of, refuse_empty
 from .._cache import Cache
 from .._conventions import CONVENTIONS, OWN, Convention
+from .._dtypes import native
 from .._geometry import GRIDS, Axis, Line, lay_grid
 from .._kernel import KERNELS, Kernel
 from .._limits import SHORT_AXIS, check_result, check_table
 from .._memo import as_key, is_lasting
-from .._program import native
 from .._recipe import BORDERS, Recipe, Stage, quickly
 from . import _axes, _blend, _values
 
@@ -90,7 +90,7 @@ class Options:
         )
         bits = _values.sample_bits(request.bits, source, target)
         self._bits = _values.bits_within(bits, source)
-        self.clamp = _values.store_bounds(request.clamp, bits, target)
+        self._clamp = _values.store_bounds(request.clamp, bits, target)
         blend = _blend.blend(
             request.nan, request.alpha, request.linear_light, source, target, bits, self._cval
         )
@@ -107,7 +107,7 @@ class Options:
         unless the caller `allocates` that.
         """
         if 0 in shape:
-            raise ValueError(f"array is empty: its shape is {shape}")
+            refuse_empty("array", shape)
         if self._channels:
             self._channels.check(shape)
         if self._blend and self._blend.alpha:
@@ -130,7 +130,7 @@ class Options:
         gain, offset, channel_axis = self._scaling
         fields = (
             shape, self._source, self._target, tuple(stages), self._cval, gain, offset,
-            channel_axis, None, self._bits, self._stepwise, order, False, self._blend,
+            channel_axis, None, self._bits, self._stepwise, order, False, self._blend, self._clamp,
         )  # fmt: skip
         return quickly(Recipe, fields)
 

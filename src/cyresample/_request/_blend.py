@@ -4,12 +4,9 @@ import cmath
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from .._arguments import flag, is_number, one_of
+from .._arguments import flag, one_of
+from .._dtypes import DType, is_number
 from .._recipe import Blend
-
-DType = np.dtype[Any]
 
 _MAX_CHANNELS = 64
 _MAX_RANK = 63  # The weights take an axis.

@@ -7,13 +7,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._arguments import as_dtype, entries, is_number, real, whole
-from .._program import native
-
-DType = np.dtype[Any]
-Clamp = tuple[float, float]
+from .._arguments import as_dtype, entries, real, whole
+from .._dtypes import DType, Reals, is_number, native
+from .._recipe import Clamp
 
 
 def types(source: DType, dtype: Any, only_picks: bool) -> tuple[DType, DType]:
@@ -108,8 +105,8 @@ def store_bounds(clamp: Any, bits: int, target: DType) -> Clamp | None:
 class Scaling(NamedTuple):
     """The fields of a `Recipe` that turn the input's codes into the output's."""
 
-    gain: float | NDArray[np.float64] = 1.0
-    offset: float | NDArray[np.float64] = 0.0
+    gain: float | Reals = 1.0
+    offset: float | Reals = 0.0
     channel_axis: int = -1
 
 
@@ -178,7 +175,7 @@ def requantization(
     return UNSCALED if scaling == UNSCALED else scaling, channels
 
 
-def _parameters(name: str, pair: Any) -> list[NDArray[np.float64]]:
+def _parameters(name: str, pair: Any) -> list[Reals]:
     given = _pair(name, pair, "(scale, zero_point)")
     try:
         parameters = [np.asarray(p).astype(np.float64, casting="same_kind") for p in given]

@@ -1,12 +1,13 @@
 """The arguments that scikit-image's functions share, checked and made plain."""
 
 import math
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arguments import admit, as_array, axis_index, entries, integer, one_of, real
+from .._admission import admit, as_array
+from .._arguments import axis_index, entries, integer, one_of, real, refuse_empty
 from .._chunked import Chunks, Source, as_source
 from .._limits import check_result
 
@@ -18,23 +19,19 @@ _MAX_LENGTH = 2**31 - 1
 
 def as_image(image: Any) -> NDArray[Any]:
     array = image if type(image) is np.ndarray else as_array("image", image)
-    return array if array.size else _refuse_empty(array)
+    return array if array.size else refuse_empty("image", array.shape)
 
 
 def admit_image(image: Any, backend: str | None) -> tuple[NDArray[Any], str | None]:
     """`as_image` for the functions that also take an image on a GPU, and the backend for it."""
     if type(image) is not np.ndarray:
         image, backend = admit("image", image, backend)
-    return image if image.size else _refuse_empty(image), backend
+    return image if image.size else refuse_empty("image", image.shape), backend
 
 
 def image_source(image: Any, out: object, chunks: Chunks) -> Source | None:
     source = as_source("image", image, out, chunks)
-    return source if not source or source.size else _refuse_empty(source)
-
-
-def _refuse_empty(array: NDArray[Any] | Source) -> NoReturn:
-    raise ValueError(f"image is empty: its shape is {array.shape}")
+    return source if not source or source.size else refuse_empty("image", source.shape)
 
 
 def as_tuple(name: str, values: Any) -> tuple[Any, ...]:
@@ -55,7 +52,7 @@ def number(name: str, value: Any, dtype: np.dtype[Any]) -> complex:
     return real(name, value)
 
 
-def per_axis(name: str, value: Any, count: int, axes: str = "axis") -> list[float]:
+def amounts(name: str, value: Any, count: int, axes: str = "axis") -> list[float]:
     """`count` finite numbers that are not negative, from one each or from one for all."""
     values = [real(name, entry) for entry in (value if np.iterable(value) else [value])]
     if len(values) not in (1, count):

@@ -42,15 +42,15 @@ class Clip:
     ) -> NDArray[Any]:
         result = None
         if self._result_first:
-            result = program(image, out, threads, self._limits)
+            result = program.run(image, out, threads, self._limits)
             if self._is_within(image, result):
                 return result
         low, high = self.bounds(*_extremes(image))
         outside = self.cval is not None and not low <= self.cval <= high
         if result is None:
             if not outside and self._in_store:
-                return program(image, out, threads, (low, high))
-            result = program(image, out, threads, self._limits)
+                return program.run(image, out, threads, (low, high))
+            result = program.run(image, out, threads, self._limits)
         if outside:
             low, high = self.widened(low, high, *_extremes(result))
         clip_in_place(result, low, high)

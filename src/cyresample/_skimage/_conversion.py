@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arguments import as_dtype
-from .._program import native
+from .._dtypes import native
 from .._recipe import Recipe, Stage
 from ._checks import Shape
 

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._chunked import Chunks, Source
-from .._device import DeviceArray, InputRange
+from .._device import DeviceArray
+from .._dtypes import native
 from .._geometry import Line, lay_lines
-from .._program import Program, native
-from .._recipe import Recipe, Stage, Taps
+from .._program import Program
+from .._recipe import InputRange, Recipe, Stage, Taps
 from ._checks import Shape
 from ._clip import Clip, own_range
 from ._conversion import Conversion
@@ -52,7 +53,7 @@ class Job:
             return self._run_on_device(image, out, threads)
         program = self._floored if self._lowest and image.min() == self._lowest else self._program
         if self._clip is None:
-            return program(image, out, threads)
+            return program.run(image, out, threads)
         return self._clip.run(program, image, out, threads)
 
     def run_source(
@@ -68,7 +69,7 @@ class Job:
         # If only rounding errors leave the range, each window can keep to its own, which lies
         # within the image's.
         own = own_range if self._clip and not self._overshoots else None
-        windows = Mixing(recipe, self._backend, threads, None, own)
+        windows = Mixing(recipe, self._backend, threads, own)
         lines = lines or lay_lines("centers", recipe.shape, recipe.out_shape)
         return source.resize(directly, windows, lines, out, self._lazily)
 
@@ -87,7 +88,7 @@ class Job:
         """Looking at the image from here would mean waiting for the device."""
         program = self._floored if self._lowest else self._program
         if self._range is None:
-            return program(image, out, threads)
+            return program.run(image, out, threads)
         return program.clipped_on_device(image, out, self._range)
 
     @functools.cached_property

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._arguments import real
-from .._program import check_out
+from .._out import check_out
 from .._recipe import Stage
 from . import _checks, _stages
 from ._checks import Shape
@@ -18,7 +18,7 @@ from ._job import Job, spline_job
 _Axes = list[tuple[Stage, ...]]
 
 
-class Options(NamedTuple):
+class Pyramid(NamedTuple):
     """What the levels of one pyramid share."""
 
     factor: float
@@ -44,7 +44,7 @@ class Options(NamedTuple):
 
     def blur(self, shape: Shape, outputs: Shape) -> _Axes:
         sigma = 2 * self.factor / 6 if self.sigma is None else self.sigma
-        sigmas = _checks.per_axis("sigma", sigma, len(self.spatial(shape)), "spatial axis")
+        sigmas = _checks.amounts("sigma", sigma, len(self.spatial(shape)), "spatial axis")
         sigmas = _checks.with_channel(sigmas, self.channel_axis, 0.0)
         # scikit-image hands this blur its mode untranslated, and "reflect" is SciPy's name for
         # NumPy's "symmetric".
@@ -61,7 +61,7 @@ class Options(NamedTuple):
         return spline_job(conversion, shape, axes, order, mode, cval, clip, self.backend)
 
 
-def checked_options(
+def checked_pyramid(
     image: NDArray[Any],
     name: str,
     factor: float,
@@ -71,7 +71,7 @@ def checked_options(
     cval: float,
     channel_axis: int | None,
     backend: str | None,
-) -> Options:
+) -> Pyramid:
     factor, order = real(name, factor), _checks.spline_order(order)
     if not 1 < factor < math.inf:
         raise ValueError(f"{name} must be finite and greater than 1, not {factor}")
@@ -79,7 +79,7 @@ def checked_options(
     _checks.check_mode(mode)
     cval = real("cval", cval)
     channel_axis = _checks.channel_index(channel_axis, image.ndim)
-    return Options(factor, sigma, 1 if order is None else order, mode, cval, channel_axis, backend)
+    return Pyramid(factor, sigma, 1 if order is None else order, mode, cval, channel_axis, backend)
 
 
 class Chain:
@@ -98,13 +98,13 @@ class Chain:
 
 
 def reduction(
-    shape: Shape, source: np.dtype[Any], preserve_range: bool, dtype: Any, options: Options
+    shape: Shape, source: np.dtype[Any], preserve_range: bool, dtype: Any, pyramid: Pyramid
 ) -> Job | Chain:
-    smaller = options.reduced(shape)
-    blur = options.blur(shape, smaller if _is_linear(options) else shape)
+    smaller = pyramid.reduced(shape)
+    blur = pyramid.blur(shape, smaller if _is_linear(pyramid) else shape)
     conversion = to_float(source, preserve_range, dtype)
     return _joined(
-        conversion, options, (shape, blur, False), (shape, options.zoom(shape, smaller), True)
+        conversion, pyramid, (shape, blur, False), (shape, pyramid.zoom(shape, smaller), True)
     )
 
 
@@ -113,36 +113,36 @@ def expansion(
     source: np.dtype[Any],
     preserve_range: bool,
     dtype: Any,
-    options: Options,
+    pyramid: Pyramid,
     allocates: bool,
 ) -> Job | Chain:
-    larger = options.expanded(shape)
+    larger = pyramid.expanded(shape)
     conversion = to_float(source, preserve_range, dtype)
     _checks.check_sizes("upscale", larger, conversion.stored if allocates else None)
-    blur = options.blur(larger, larger)
+    blur = pyramid.blur(larger, larger)
     return _joined(
-        conversion, options, (shape, options.zoom(shape, larger), True), (larger, blur, False)
+        conversion, pyramid, (shape, pyramid.zoom(shape, larger), True), (larger, blur, False)
     )
 
 
-def _is_linear(options: Options) -> bool:
+def _is_linear(pyramid: Pyramid) -> bool:
     """Whether the clip after the zoom has only rounding errors to remove."""
-    return options.order <= 1 and options.mode != "constant"
+    return pyramid.order <= 1 and pyramid.mode != "constant"
 
 
 def _joined(
     conversion: Conversion,
-    options: Options,
+    pyramid: Pyramid,
     first: tuple[Shape, _Axes, bool],
     second: tuple[Shape, _Axes, bool],
 ) -> Job | Chain:
     """Two steps in one table per axis, unless the clip needs the image between them."""
-    if _is_linear(options):
+    if _is_linear(pyramid):
         axes = [one + other for one, other in zip(first[1], second[1], strict=True)]
-        return options.job(conversion, first[0], axes, clip=True)
+        return pyramid.job(conversion, first[0], axes, clip=True)
     between = unrounded(conversion)
     last = Conversion(between.stored, conversion.stored)
-    return Chain(options.job(between, *first), options.job(last, *second))
+    return Chain(pyramid.job(between, *first), pyramid.job(last, *second))
 
 
 def unrounded(conversion: Conversion) -> Conversion:
@@ -150,14 +150,14 @@ def unrounded(conversion: Conversion) -> Conversion:
     return conversion._replace(stored=np.promote_types(conversion.stored, FLOAT32))
 
 
-def converting(shape: Shape, conversion: Conversion, options: Options) -> Job:
-    return options.job(conversion, shape, [()] * len(shape), clip=False)
+def converting(shape: Shape, conversion: Conversion, pyramid: Pyramid) -> Job:
+    return pyramid.job(conversion, shape, [()] * len(shape), clip=False)
 
 
-def blurring(shape: Shape, dtype: np.dtype[Any], options: Options) -> Job:
-    return options.job(Conversion(dtype, dtype), shape, options.blur(shape, shape), clip=False)
+def blurring(shape: Shape, dtype: np.dtype[Any], pyramid: Pyramid) -> Job:
+    return pyramid.job(Conversion(dtype, dtype), shape, pyramid.blur(shape, shape), clip=False)
 
 
-def shrinking(shape: Shape, dtype: np.dtype[Any], options: Options) -> Job:
-    axes = options.zoom(shape, options.reduced(shape))
-    return options.job(Conversion(dtype, dtype), shape, axes, clip=True)
+def shrinking(shape: Shape, dtype: np.dtype[Any], pyramid: Pyramid) -> Job:
+    axes = pyramid.zoom(shape, pyramid.reduced(shape))
+    return pyramid.job(Conversion(dtype, dtype), shape, axes, clip=True)

@@ -12,7 +12,7 @@ from .._memo import prepared
 from . import _levels
 from ._checks import as_image
 from ._conversion import Conversion, to_float
-from ._levels import Options, checked_options
+from ._levels import Pyramid, checked_pyramid
 
 
 def pyramid_reduce(
@@ -66,10 +66,10 @@ def pyramid_reduce(
     (51, 30, 3)
     """
     array = as_image(image)
-    options = checked_options(
+    pyramid = checked_pyramid(
         array, "downscale", downscale, sigma, order, mode, cval, channel_axis, backend
     )
-    step = prepared(_levels.reduction, array.shape, array.dtype, preserve_range, dtype, options)
+    step = prepared(_levels.reduction, array.shape, array.dtype, preserve_range, dtype, pyramid)
     return step.run(array, out, threads)
 
 
@@ -110,11 +110,11 @@ def pyramid_expand(
     (8, 6)
     """
     array = as_image(image)
-    options = checked_options(
+    pyramid = checked_pyramid(
         array, "upscale", upscale, sigma, order, mode, cval, channel_axis, backend
     )
     step = prepared(
-        _levels.expansion, array.shape, array.dtype, preserve_range, dtype, options, out is None
+        _levels.expansion, array.shape, array.dtype, preserve_range, dtype, pyramid, out is None
     )
     return step.run(array, out, threads)
 
@@ -157,14 +157,14 @@ def pyramid_gaussian(
     [(8, 5), (4, 3), (2, 2), (1, 1)]
     """
     array = as_image(image)
-    options = checked_options(
+    pyramid = checked_pyramid(
         array, "downscale", downscale, sigma, order, mode, cval, channel_axis, backend
     )
     remaining = _layer_count(max_layer)
-    layer = _first_layer(array, to_float(array.dtype, preserve_range, dtype), options, threads)
+    layer = _first_layer(array, to_float(array.dtype, preserve_range, dtype), pyramid, threads)
     yield layer
-    while remaining and options.reduced(layer.shape) != layer.shape:
-        step = prepared(_levels.reduction, layer.shape, layer.dtype, True, layer.dtype, options)
+    while remaining and pyramid.reduced(layer.shape) != layer.shape:
+        step = prepared(_levels.reduction, layer.shape, layer.dtype, True, layer.dtype, pyramid)
         layer = step.run(layer, None, threads)
         remaining -= 1
         yield layer
@@ -211,25 +211,25 @@ def pyramid_laplacian(
     [(8, 5), (4, 3), (2, 2)]
     """
     array = as_image(image)
-    options = checked_options(
+    pyramid = checked_pyramid(
         array, "downscale", downscale, sigma, order, mode, cval, channel_axis, backend
     )
     count = _layer_count(max_layer)
     if count == -1:
-        count = math.ceil(math.log(max(options.spatial(array.shape), default=1), options.factor))
+        count = math.ceil(math.log(max(pyramid.spatial(array.shape), default=1), pyramid.factor))
     conversion = to_float(array.dtype, preserve_range, dtype)
     if conversion.stored.kind != "f":
         raise TypeError(f"dtype must be a float to hold differences, not {conversion.stored}")
-    level = _first_layer(array, _levels.unrounded(conversion), options, threads)
+    level = _first_layer(array, _levels.unrounded(conversion), pyramid, threads)
     while True:
-        step = prepared(_levels.blurring, level.shape, level.dtype, options)
+        step = prepared(_levels.blurring, level.shape, level.dtype, pyramid)
         blurred = step.run(level, None, threads)
         detail = np.subtract(level, blurred, out=None if level is array else level)
         yield detail.astype(conversion.stored, copy=False)
         if count <= 0:
             return
         count -= 1
-        step = prepared(_levels.shrinking, blurred.shape, blurred.dtype, options)
+        step = prepared(_levels.shrinking, blurred.shape, blurred.dtype, pyramid)
         level = step.run(blurred, None, threads)
 
 
@@ -240,8 +240,8 @@ def _layer_count(max_layer: float) -> int:
 
 
 def _first_layer(
-    image: NDArray[Any], conversion: Conversion, options: Options, threads: int | None
+    image: NDArray[Any], conversion: Conversion, pyramid: Pyramid, threads: int | None
 ) -> NDArray[Any]:
     if image.dtype == conversion.stored:
         return image
-    return prepared(_levels.converting, image.shape, conversion, options).run(image, None, threads)
+    return prepared(_levels.converting, image.shape, conversion, pyramid).run(image, None, threads)

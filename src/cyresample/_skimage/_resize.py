@@ -203,7 +203,7 @@ def _rescale_job(
     allocates: bool,
 ) -> Job:
     spatial = len(shape) - (channel_axis is not None)
-    scales = _checks.per_axis("scale", scale, spatial, "spatial axis")
+    scales = _checks.amounts("scale", scale, spatial, "spatial axis")
     if 0 in scales:
         raise ValueError(f"scale must be positive, not {scale!r}")
     scales = _checks.with_channel(scales, channel_axis, 1.0)
@@ -258,7 +258,7 @@ def _resize_job(
 def _sigmas(sigma: ArrayLike | None, factors: list[float], channel_axis: int | None) -> list[float]:
     if sigma is None:
         return [max((factor - 1) / 2, 0) for factor in factors]
-    sigmas = _checks.per_axis("anti_aliasing_sigma", sigma, len(factors))
+    sigmas = _checks.amounts("anti_aliasing_sigma", sigma, len(factors))
     if channel_axis is not None:
         sigmas.insert(channel_axis, sigmas.pop())
     return sigmas

@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arguments import as_array, finite, is_number, one_of, real, whole
+from .._admission import as_array
+from .._arguments import finite, one_of, real, whole
 from .._conventions._onnx import NEAREST_MODES, ONNX, positions_on, stage_at
-from .._conventions._stages import Reals, counted, ratio, single
+from .._conventions._stages import Positions, counted, ratio, single
+from .._dtypes import BFLOAT16, is_number, native
 from .._geometry import Axis
 from .._kernel import Kernel
 from .._limits import check_result, check_table
 from .._memo import prepared
-from .._program import Program, native
-from .._recipe import BFLOAT16, Recipe, Stage
+from .._program import Program
+from .._recipe import Recipe, Stage
 from .._request import _axes
 
 __all__ = ["resize"]
@@ -81,7 +83,9 @@ def resize(
     if job.program is None:
         return np.empty(job.out_shape, native(array.dtype))
     result = (
-        job.program(array.view(BFLOAT16)).view(array.dtype) if job.bfloat16 else job.program(array)
+        job.program.run(array.view(BFLOAT16)).view(array.dtype)
+        if job.bfloat16
+        else job.program.run(array)
     )
     for outside in job.outside:
         result[outside] = job.fill
@@ -201,7 +205,7 @@ def _resized(
     }
 
 
-def _positions(axis: Axis, transformation: str) -> Reals:
+def _positions(axis: Axis, transformation: str) -> Positions:
     if transformation == "pytorch_half_pixel" and axis.length == 1:
         return counted(axis)
     if transformation == "half_pixel_symmetric":
@@ -210,7 +214,7 @@ def _positions(axis: Axis, transformation: str) -> Reals:
     return positions_on(_GRIDS[transformation], axis)
 
 
-def _cropped(axis: Axis, start: float, end: float) -> Reals:
+def _cropped(axis: Axis, start: float, end: float) -> Positions:
     last = axis.source - 1
     if axis.length == 1:
         return counted(axis) + (start + end) * last / 2

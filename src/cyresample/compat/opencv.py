@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arguments import as_array
+from .._admission import as_array
 from .._conventions._opencv import OPENCV, OPENCV_WITHOUT_IPP
+from .._dtypes import native
 from .._memo import prepared
-from .._program import Program, native
+from .._program import Program
 from .._request import Request, interpret
 
 __all__ = [
@@ -125,13 +126,13 @@ def _compile(
 
 def _into(dst: object, program: Program, src: NDArray[Any]) -> NDArray[Any]:
     if not isinstance(dst, np.ndarray):
-        return program(src)
+        return program.run(src)
     if not dst.flags.writeable:
         raise _error("dst is read-only")
     out = dst[..., 0] if dst.shape[2:] == (1,) else dst
     if out.shape != program.recipe.out_shape or native(out.dtype) != program.recipe.out_dtype:
-        return program(src)
-    program(src.copy() if np.may_share_memory(src, out) else src, out)
+        return program.run(src)
+    program.run(src.copy() if np.may_share_memory(src, out) else src, out)
     return dst
 
 

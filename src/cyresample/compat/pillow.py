@@ -19,7 +19,7 @@ from .._request import Request, interpret
 with needing("pillow"):
     from PIL import Image
 
-    from ._pillow_memory import PIXELS, VERSION, to_array, to_image, view
+    from .._pillow_memory import PIXELS, VERSION, to_array, to_image, view
 
 __all__ = ["resize"]
 
@@ -156,7 +156,7 @@ def _with_alpha(image: Image.Image, size: _Size, kernel: str, box: _Box) -> Imag
     job = prepared(_Job, image.mode, image.size, size, kernel, box)
     pixels = to_array(image, *job.rows, copy=True)
     premultiply(pixels[slice(*job.rows)])
-    unpremultiply(result := job.program(pixels))
+    unpremultiply(result := job.program.run(pixels))
     return to_image(result, image)
 
 

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from .._arguments import admit
+from .._admission import admit
 from .._backends import CUDA_EXTENSION, for_device
+from .._dtypes import BFLOAT16
 from .._extras import needing
-from .._kinds import from_tensor, to_tensor
 from .._memo import prepared
 from .._program import Program
-from .._recipe import BFLOAT16
 from .._request import Request, interpret
+from .._tensors import from_tensor, to_tensor
 
 with needing("torch"):
     import torch
@@ -245,7 +245,7 @@ def _run(
 
 def _run_on_device(job: _Job, tensor: Tensor) -> Tensor:
     array, _ = admit("input", tensor.permute(job.order) if job.order else tensor, None)
-    result = cast("Tensor", job.program(array))
+    result = cast("Tensor", job.program.run(array))
     # Autograd would not let a view that an operator returns be changed in place.
     return result.permute(job.back).detach() if job.back else result
 

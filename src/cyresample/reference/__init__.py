@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._recipe import BFLOAT16, Recipe, Window
+from .._dtypes import BFLOAT16, Reals
+from .._recipe import Recipe, Window
 from . import _blend
-from ._filters import Reals
 from ._weights import Table, blocks, compose, matrix, quantized, transposed
 
 __all__ = ["Reference", "matrix"]

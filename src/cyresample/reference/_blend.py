@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from .._dtypes import Reals
 from .._recipe import Blend
-from ._filters import Reals
 
 _KNEE = 0.04045
 

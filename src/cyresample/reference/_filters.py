@@ -4,9 +4,8 @@ Each is written so that its zeros at whole distances are exact.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-Reals = NDArray[np.float64]
+from .._dtypes import Reals
 
 
 def box(x: Reals) -> Reals:

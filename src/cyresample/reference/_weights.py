@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._dtypes import Reals
 from .._kernel import Kernel
 from .._recipe import Sampling, Stage, Taps
 from . import _filters
-from ._filters import Reals
 
 _Indices = NDArray[np.int64]
 

@@ -3,6 +3,7 @@
 ``numpy.asarray`` and ``Image.fromarray`` repack every pixel, and can take longer than the resize.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ import PIL
 from numpy.typing import NDArray
 from PIL import Image
 
-from .._backends import choose
+from ._arguments import refuse_empty
+from ._backends import choose
 
 VERSION = tuple(map(int, PIL.__version__.split(".")[:2]))
 
@@ -29,10 +31,14 @@ PIXELS = {
     for mode in modes.split()
 }
 
+_THREE_BANDS = ("RGB", "YCbCr", "LAB", "HSV")
+#: Their bands lie so far apart that repacking them pays.
+_TWO_BANDS = ("LA", "La", "PA")
+
 # In earlier versions the Arrow export of an image on someone else's memory crashes.
 _SHARES_MEMORY = VERSION >= (13,) and choose(None) != "reference"
 if _SHARES_MEMORY:
-    from .._engine import arrow_matrix
+    from ._engine import arrow_matrix
 
 _map_buffer = Image.core.map_buffer  # type: ignore[attr-defined]
 
@@ -57,6 +63,30 @@ def to_array(image: Image.Image, first: int, last: int, copy: bool = False) -> N
     pixels = np.empty((rows, columns), pixel)
     _mapped(pixels[first:last], image.mode).paste(image.im, (0, -first, columns, rows - first))
     return pixels
+
+
+def bands_of(image: Image.Image) -> NDArray[Any]:
+    """Any image's pixels, with one channel for each band."""
+    image.load()
+    if not (image.width and image.height):
+        refuse_empty("the image", image.size[::-1])
+    if image.mode in _TWO_BANDS:
+        return np.asarray(image)
+    pixels = to_array(image, 0, image.height)
+    return pixels[..., :3] if image.mode in _THREE_BANDS else pixels
+
+
+def filled(
+    fill: Callable[[NDArray[Any] | None], NDArray[Any]], shape: tuple[int, ...], like: Image.Image
+) -> Image.Image:
+    """A new image whose bands are what ``fill(out)`` writes into `out`, or returns for None."""
+    if like.mode in _TWO_BANDS:
+        return like._new(Image.frombytes(like.mode, (shape[1], shape[0]), fill(None).data).im)
+    if like.mode not in _THREE_BANDS:
+        return to_image(fill(None), like)
+    pixels = np.full((*shape[:2], 4), 255, np.uint8)
+    fill(pixels[..., :3])
+    return to_image(pixels, like)
 
 
 def to_image(pixels: NDArray[Any], like: Image.Image) -> Image.Image:
