@@ -39,10 +39,10 @@ _Step = tuple[str, Job, int]
 
 
 def _ratios(base: Job) -> Iterator[_Step]:
-    """Steps of 5%, from 1/200 to 3."""
+    """Steps of 5%, from 1/200 to 3. A whole multiple is left out: "area" then only copies."""
     for width in np.unique(np.geomspace(4, 3 * base.sides[1], 130).round().astype(int)).tolist():
         size = max(1, round(width * base.sides[0] / base.sides[1])), width
-        if size != base.sides:
+        if width % base.sides[1]:
             yield f"to {size[0]}x{size[1]}", replace(base, size=size), 0
 
 

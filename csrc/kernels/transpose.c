@@ -127,13 +127,15 @@ INLINE void turn_units(int unit, const TurnJob *job) {
 
     for (int64_t next = 0; next < j.line_count; next += width) {
         const int64_t first = ragged ? 0 : min_int(next, j.line_count - width);
-        const int64_t ahead = min_int(next + 2 * width, j.line_count);
         for (int64_t wanted = j.bytes.lo; wanted < j.bytes.hi; wanted += PIECE_BYTES) {
             const int64_t offset = min_int(wanted, j.bytes.hi - PIECE_BYTES);
             const Address *rows = j.rows + (uint64_t)(offset - j.bytes.lo) / unit;
-            if ((wanted - j.bytes.lo) % 64 == 0)
-                for (int64_t i = next + width; i < ahead; i++)
-                    __builtin_prefetch(at(j.lines[i], wanted));
+            /* The next lines, spread over the blocks that share a cache line. */
+            const int share = width * PIECE_BYTES / 64,
+                      turn = (wanted - j.bytes.lo) % 64 / PIECE_BYTES;
+            if (next + 2 * width <= j.line_count)
+                UNROLLED for (int i = 0; i < share; i++)
+                    __builtin_prefetch(at(j.lines[next + width + turn * share + i], wanted));
             turn_block(unit, ragged ? padded : j.lines + first, offset, ragged ? spill_rows : rows,
                        first * unit);
             for (int r = 0; ragged && r < height; r++)
