@@ -173,6 +173,10 @@ cr_status draft_axes(cr_plan *plan, const cr_recipe *recipe, Arena *temporary, D
         row->pass = plan->pass_count++;
         return map_into_table(plan, row, temporary, &drafts[plan->row_axis]);
     }
+    /* If the load stage is to pick pixels, it may as well leave out the rows that go unread. */
+    for (int a = 0; row->pass < 0 && row->map && a < plan->row_axis; a++)
+        if (plan->axes[a].pass >= 0 && drafts[a].used < plan->axes[a].extent)
+            TRY(skip_unread_inputs(plan, &plan->axes[a], &drafts[a]));
     return CR_OK;
 }
 

@@ -102,11 +102,11 @@ static Span in_samples(const Pass *pass, Span pixels) {
 }
 
 /* The kernel stores whole blocks. A last, short one needs room, or goes through a buffer. */
-static void run_gathered(const cr_plan *plan, const Pass *pass, Span outputs, const Address *from,
-                         const Address *to, bool padded) {
+static void run_gathered(const Pass *pass, Span outputs, const Address *from, const Address *to,
+                         bool padded) {
     const Signature s = pass->signature;
     const Span samples = in_samples(pass, outputs);
-    const int64_t block = 2 * plan->tier->vector_bytes / sum_bytes(s.arithmetic);
+    const int64_t block = pass->block;
     const int64_t rest = padded ? 0 : span_length(samples) & (block - 1), whole = samples.hi - rest;
     pass->gather_rows(&(GatherJob){&pass->gather, pass->shift, {samples.lo, whole}, from, to});
     if (!rest)
@@ -188,7 +188,7 @@ static void run_along(const cr_plan *plan, const Pass *pass, const Span *region,
         prefetch_rows(reading, sources, rows);
         prefetch_rows(writing, targets, rows);
         if (pass->strategy == GATHERED)
-            run_gathered(plan, pass, region[own], sources, targets, to->padded);
+            run_gathered(pass, region[own], sources, targets, to->padded);
         else
             run_transposed(plan, pass, region[own], sources, targets, rows, columns);
     }

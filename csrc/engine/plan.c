@@ -99,12 +99,13 @@ cr_status equip(cr_plan *plan, Arena *temporary, Pass *pass, const Setting *sett
     plan->cycles += choice.cycles;
 
     if (choice.strategy == GATHERED) {
+        tier = choice.gatherer;
         Setting converted = *setting;
         converted.signature = s;
         const GatherShape shape = gather_shape(&converted, tier);
         TRY(pack_gather(&plan->arena, temporary, table, &shape, choice.gather, &pass->gather));
-        const int64_t block = 2 * tier->vector_bytes / sum_bytes(s.arithmetic);
-        pass->grain = block / min_int(block, pass->channels & -pass->channels);
+        pass->block = 2 * tier->vector_bytes / sum_bytes(s.arithmetic);
+        pass->grain = pass->block / min_int(pass->block, pass->channels & -pass->channels);
         pass->band = GATHER_ROWS;
         pass->over_read = (size_t)pass->gather.steps * pass->gather.step_bytes + tier->window_bytes;
         pass->gather_rows = tier->gather(s);

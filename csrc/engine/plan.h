@@ -63,6 +63,7 @@ typedef struct {
 
     Group *groups;
     Gather gather;
+    int block; /* samples that the gather stores at a time */
     AcrossKernel across;
     AcrossKernel loading, storing; /* NULL, or for the caller's arrays (see Fusion) */
     GatherKernel gather_rows;
@@ -158,6 +159,7 @@ typedef struct {
     Strategy strategy;
     double cycles;
     GatherSize gather;
+    const cr_tier *gatherer;
 } Choice;
 
 /* A pass amid the others. */

@@ -69,7 +69,19 @@ static Choice gathered(const Setting *setting, const cr_tier *tier) {
     const double rows = ceil(setting->rows / GATHER_ROWS) * GATHER_ROWS;
     /* A short row's last block goes through a buffer. */
     const double per_row = 21 + (bytes < 256 && bytes % (2 * tier->vector_bytes) ? 12 : 0);
-    return (Choice){GATHERED, packing + rows * (per_row + sums * per_sum), size};
+    return (Choice){GATHERED, packing + rows * (per_row + sums * per_sum), size, tier};
+}
+
+/* A wide window that serves only an output or two costs two cache lines for a few bytes. The next
+ * tier then gathers sooner than its count of operations suggests, and forms the same sums. */
+static Choice best_gathered(const Setting *setting, const cr_tier *tier) {
+    const Choice wide = gathered(setting, tier);
+    if (tier != cr_tier_at(0) || tier->window_bytes < 64 || wide.gather.parts < 1.5 ||
+        setting->signature.arithmetic == COPY)
+        return wide;
+    Choice narrow = gathered(setting, cr_tier_at(1));
+    narrow.cycles *= 0.65;
+    return narrow.cycles < wide.cycles ? narrow : wide;
 }
 
 static Choice transposed(const Setting *setting, const cr_tier *tier, double inputs, int depth) {
@@ -96,7 +108,7 @@ static void consider_along(Choice *best, const Setting *setting, const cr_tier *
     const double loading = loaded.signature.from == s.from ? 0 : 1.5 * vectors;
 
     if (s.arithmetic != ROUNDED && draft->widest <= MAX_GATHER_STEPS)
-        consider(best, gathered(is_widened(s) ? setting : &loaded, tier),
+        consider(best, best_gathered(is_widened(s) ? setting : &loaded, tier),
                  is_widened(s) ? 0 : loading);
     const int depth = band_vectors(s.arithmetic, (int64_t)setting->channels);
     const double pixels = (double)draft->widest + 2 * inputs / (double)draft->table.length;
