@@ -3,7 +3,7 @@
  * fitted to the times of every order and strategy on random jobs, with AVX2 and AVX-512. */
 #include "plan.h"
 
-enum { MAX_COLUMN_BYTES = 1 << 20, MAX_GATHER_STEPS = 64, LONG_GAP = 1024 };
+enum { MAX_COLUMN_BYTES = 1 << 20, MAX_GATHER_STEPS = 64, CYCLES_PER_LINE = 6, LONG_GAP = 1024 };
 
 /* What all tiers must share is chosen to suit both of these. */
 static const cr_tier TYPICAL[] = {{.vector_bytes = 32, .window_bytes = 16},
@@ -172,6 +172,14 @@ Setting setting_of(const cr_plan *plan, const Draft *drafts, const int *order, i
     return setting;
 }
 
+/* The cache lines of the input that a first pass touches. */
+static double lines_read(const cr_plan *plan, const Setting *setting) {
+    const Draft *draft = setting->draft;
+    const double lines = setting->channels * (double)plan->item_bytes / 64;
+    return setting->rows * min_real((double)draft->reads[draft->table.length - 1].hi * lines,
+                                    (double)draft->table.length * (draft->taps * lines + 1));
+}
+
 static double order_cost(const cr_plan *plan, const Draft *drafts, Arithmetic family,
                          const int *order) {
     /* The order changes the last bit, and only 8-bit results promise the same on every tier. */
@@ -179,6 +187,7 @@ static double order_cost(const cr_plan *plan, const Draft *drafts, Arithmetic fa
     double cycles[2] = {0, !shared};
     for (int i = 0; i < plan->pass_count; i++) {
         const Setting setting = setting_of(plan, drafts, order, i, family);
+        cycles[0] += i || shared ? 0 : CYCLES_PER_LINE * lines_read(plan, &setting);
         for (int t = 0; t < 1 + shared; t++)
             cycles[t] += choose_strategy(&setting, shared ? &TYPICAL[t] : plan->tier).cycles;
     }
