@@ -81,7 +81,8 @@ def _measure(name: str, options: Options, every_peer: bool) -> Run:
     print(table.terminal_head(run), flush=True)
     for row in suite.rows(options):
         run.rows.append(row)
-        print(table.terminal_row(row, every_peer), flush=True)
+        if row.listed:
+            print(table.terminal_row(row, every_peer), flush=True)
     if not run.rows:
         sys.exit(f"no job matches {options.only!r}")
     print(f"\n{table.summary(run)}")

@@ -21,6 +21,7 @@ class Row:
     floor: float | None = None
     limit: float | None = None  #: The most time, for a job that has no peer.
     faults: list[str] = field(default_factory=list)
+    listed: bool = True  #: If not, it only counts in the summary.
 
     @property
     def rival(self) -> str | None:

@@ -76,7 +76,7 @@ def terminal_row(row: Row, every_peer: bool) -> str:
 
 def markdown(run: Run) -> str:
     rule = ["---:" if layout[0] == ">" else "---" for layout in _COLUMNS.values()]
-    body = [_cells(row) for row in run.rows]
+    body = [_cells(row) for row in run.rows if row.listed]
     used = [i for i in range(len(_COLUMNS)) if any(cells[i] for cells in body)]
     lines = [f"| {' | '.join(cells[i] for i in used)} |" for cells in [[*_COLUMNS], rule, *body]]
     faults = [f"Not timed on {row.job}: {fault}." for row in run.rows for fault in row.faults]

@@ -23,8 +23,8 @@ from ..timing import race
 without_pillow_simd()
 PEERS = [SKIMAGE, OPENCV, PILLOW, TORCH, ONNX_RUNTIME, TINYBRAIN]
 
-_SHOWN = 10
-_CALL = 5e-6  # Seconds added to a floor, or the smallest calls would fill its list.
+_SHOWN = 8
+_CALL = 5e-6  # Seconds. It is added to a floor, or the smallest calls would fill that list.
 
 
 def mean_target(options: Options) -> None:
@@ -32,7 +32,7 @@ def mean_target(options: Options) -> None:
 
 
 def rows(options: Options) -> Iterator[Row]:
-    """Every wrong result and every loss is shown, and at least `_SHOWN` calls of each list."""
+    """The first `_SHOWN` of each list, every wrong result, and every loss of more than `_CALL`."""
     os.environ["CYRESAMPLE_NUM_THREADS"] = "1"
     timed = [
         _row(draw, options)
@@ -41,7 +41,9 @@ def rows(options: Options) -> Iterator[Row]:
     ]
     yield from (row for row in timed if row.ours is None)
     raced = sorted((row for row in timed if row.ratio), key=lambda row: row.ratio or 0)
-    yield from raced[: max(_SHOWN, sum(row.verdict == "misses" for row in raced))]
+    for place, row in enumerate(raced):
+        lost = (row.ours or 0) - min(row.peers.values())
+        yield replace(row, listed=place < _SHOWN or lost > _CALL)
     timed.sort(key=lambda row: (row.ours or 0) / ((row.floor or 0) + _CALL), reverse=True)
     yield from (replace(row, peers={}, target=None) for row in timed[:_SHOWN] if row.ours)
 

@@ -69,7 +69,8 @@ def rows(options: Options) -> Iterator[Row]:
         base = listed.drawn(options.random)
         title = f"{base.dtype} x{base.channels} {base.kernel} {series.__name__.lstrip('_')}"
         if options.wants(title):
-            yield _largest_jump(title, list(series(base)), options)
+            row = _largest_jump(title, list(series(base)), options)
+            yield replace(row, listed=bool(options.only) or row.verdict == "misses")
 
 
 def _call(job: Job, offset: int) -> Call:
