@@ -29,22 +29,12 @@ class Program:
     window of the recipe's result, which `fill` then computes.
     """
 
-    __slots__ = (
-        "_build",
-        "_clamp",
-        "_engine",
-        "_imaginary",
-        "_run",
-        "_spare",
-        "backend",
-        "nbytes",
-        "recipe",
-    )
+    __slots__ = ("_build", "_engine", "_imaginary", "_run", "_spare", "backend", "nbytes", "recipe")
 
     def __init__(
         self, recipe: Recipe, backend: str | None, build: "_Build" = _backends.compile_recipe
     ) -> None:
-        self.recipe, self._build, self._clamp = recipe, build, recipe.clamp
+        self.recipe, self._build = recipe, build
         self.backend = _backends.choose(backend)
         self._imaginary = None
         self._spare: Program | None = None
@@ -84,7 +74,7 @@ class Program:
             useful = _threads.count(threads, useful)
         if out is not None and not isinstance(array, DeviceArray):
             check_out(out, array, self.recipe.out_shape, self.recipe.out_dtype)
-        return self._run(array, out, useful, clamp or self._clamp)
+        return self._run(array, out, useful, clamp or self.recipe.clamp)
 
     def fill(
         self,
@@ -95,7 +85,7 @@ class Program:
     ) -> NDArray[Any]:
         """`run`, for an `out` that is known to suit."""
         count = _threads.count(threads, self._engine.useful_threads)
-        return self._run(array, out, count, clamp or self._clamp)
+        return self._run(array, out, count, clamp or self.recipe.clamp)
 
     def masked(
         self, array: "np.ma.MaskedArray[Any, Any]", out: object, threads: int | None

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .._admission import admit, as_array
 from .._arguments import axis_index, entries, integer, one_of, real, refuse_empty
-from .._chunked import Chunks, Source, as_source
+from .._chunked import PLAIN_OUT, Chunks, Source, as_source
 from .._limits import check_result
 
 Shape = tuple[int, ...]
@@ -22,16 +22,18 @@ def as_image(image: Any) -> NDArray[Any]:
     return array if array.size else refuse_empty("image", array.shape)
 
 
-def admit_image(image: Any, backend: str | None) -> tuple[NDArray[Any], str | None]:
-    """`as_image` for the functions that also take an image on a GPU, and the backend for it."""
-    if type(image) is not np.ndarray:
-        image, backend = admit("image", image, backend)
+def admit_image(
+    image: Any, out: object, chunks: Chunks, backend: str | None, takes_gpu: bool = True
+) -> tuple[NDArray[Any] | Source, str | None]:
+    """`as_image` for the functions that also take one in chunks or on a GPU, and its backend."""
+    if type(image) is not np.ndarray or chunks is not None or type(out) not in PLAIN_OUT:
+        if source := as_source("image", image, out, chunks):
+            image = source
+        else:
+            image, backend = (
+                admit("image", image, backend) if takes_gpu else (as_image(image), backend)
+            )
     return image if image.size else refuse_empty("image", image.shape), backend
-
-
-def image_source(image: Any, out: object, chunks: Chunks) -> Source | None:
-    source = as_source("image", image, out, chunks)
-    return source if not source or source.size else refuse_empty("image", source.shape)
 
 
 def as_tuple(name: str, values: Any) -> tuple[Any, ...]:

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._arguments import integer
-from .._chunked import PLAIN_OUT, Chunks, Source
+from .._chunked import Chunks, Source
 from .._geometry import Line, lay_lines
 from .._kernel import KERNELS
 from .._memo import prepared
 from .._recipe import Recipe, Sampling, Stage, Taps
 from . import _checks, _conversion
-from ._checks import Shape, as_image, channel_index, image_source, integers
+from ._checks import Shape, admit_image, channel_index, integers
 from ._job import Job
 from ._stages import centered
 
@@ -63,13 +63,10 @@ def resize_local_mean(
     >>> resize_local_mean(np.array([0.0, 3.0, 6.0]), (2,), grid_mode=False)
     array([1.5, 4.5])
     """
-    source = None
-    if type(image) is not np.ndarray or chunks is not None or type(out) not in PLAIN_OUT:
-        source = image_source(image, out, chunks)
-    if source:
-        channel_axis = source.axis(channel_axis)
-        output_shape = source.on_all(output_shape, source.shape)
-    array = source or as_image(image)
+    array, backend = admit_image(image, out, chunks, backend, takes_gpu=False)
+    if isinstance(array, Source):
+        channel_axis = array.axis(channel_axis)
+        output_shape = array.on_all(output_shape, array.shape)
     job = prepared(
         _area_job,
         array.shape,
@@ -80,7 +77,7 @@ def resize_local_mean(
         channel_index(channel_axis, array.ndim),
         dtype,
         backend,
-        out is None and not source,
+        out is None and type(array) is not Source,
     )
     if not isinstance(array, Source):
         return job.run(array, out, threads)
@@ -168,12 +165,9 @@ def downscale_local_mean(
     >>> downscale_local_mean(np.array([[1, 3, 8], [5, 7, 4]]), 2)
     array([[4., 3.]])
     """
-    source = None
-    if type(image) is not np.ndarray or chunks is not None or type(out) not in PLAIN_OUT:
-        source = image_source(image, out, chunks)
-    if source:
-        factors = source.on_all(factors, [1] * source.ndim)
-    array = source or as_image(image)
+    array, backend = admit_image(image, out, chunks, backend, takes_gpu=False)
+    if isinstance(array, Source):
+        factors = array.on_all(factors, [1] * array.ndim)
     if isinstance(factors, tuple) or np.iterable(factors):
         blocks = integers("factors", factors)
     else:

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from .._arguments import real
-from .._chunked import PLAIN_OUT, Chunks, Source
+from .._chunked import Chunks, Source
 from .._memo import prepared
 from . import _checks, _conversion
-from ._checks import Shape, admit_image, as_tuple, channel_index, image_source, spline_order
+from ._checks import Shape, admit_image, as_tuple, channel_index, spline_order
 from ._job import Job, spline_job
 from ._stages import blur, zoom
 
@@ -97,12 +97,9 @@ def resize(
     >>> resize(np.array([0, 80, 160], np.uint8), (6,), mode="edge", dtype=np.uint8)
     array([  0,  20,  60, 100, 140, 160], dtype=uint8)
     """
-    source = None
-    if type(image) is not np.ndarray or chunks is not None or type(out) not in PLAIN_OUT:
-        source = image_source(image, out, chunks)
-    if source:
-        output_shape = source.on_all(output_shape, source.shape)
-    array, backend = (source, backend) if source else admit_image(image, backend)
+    array, backend = admit_image(image, out, chunks, backend)
+    if isinstance(array, Source):
+        output_shape = array.on_all(output_shape, array.shape)
     job = prepared(
         _resize_job,
         array.shape,
@@ -110,7 +107,7 @@ def resize(
         as_tuple("output_shape", output_shape),
         (spline_order(order), mode, cval, clip, preserve_range, anti_aliasing, dtype, backend),
         anti_aliasing_sigma,
-        out is None and not source,
+        out is None and type(array) is not Source,
     )
     if isinstance(array, Source):
         return job.run_source(array, out, threads)
@@ -166,13 +163,10 @@ def rescale(
     >>> rescale(np.array([[1, 2]]), (1, 2), order=0)
     array([[1, 1, 2, 2]])
     """
-    source = None
-    if type(image) is not np.ndarray or chunks is not None or type(out) not in PLAIN_OUT:
-        source = image_source(image, out, chunks)
-    if source:
-        channel_axis = channel_index(source.axis(channel_axis), source.ndim)
-        scale = source.on_all(scale, [1] * source.ndim, channel_axis)
-    array, backend = (source, backend) if source else admit_image(image, backend)
+    array, backend = admit_image(image, out, chunks, backend)
+    if isinstance(array, Source):
+        channel_axis = channel_index(array.axis(channel_axis), array.ndim)
+        scale = array.on_all(scale, [1] * array.ndim, channel_axis)
     job = prepared(
         _rescale_job,
         array.shape,
@@ -181,7 +175,7 @@ def rescale(
         channel_index(channel_axis, array.ndim),
         (spline_order(order), mode, cval, clip, preserve_range, anti_aliasing, dtype, backend),
         anti_aliasing_sigma,
-        out is None and not source,
+        out is None and type(array) is not Source,
     )
     if isinstance(array, Source):
         return job.run_source(array, out, threads)
