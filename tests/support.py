@@ -29,7 +29,7 @@ def noise(shape, dtype="f8", seed=0):
     if dtype.kind == "f":
         return rng.random(shape).astype(dtype)
     limits = np.iinfo(dtype)
-    values = rng.integers(limits.min, limits.max, shape, dtype, endpoint=True)
+    values = rng.integers(limits.min, limits.max, shape, dtype.type, endpoint=True).astype(dtype)
     values.flat[[0, -1]] = limits.min, limits.max
     return values
 
