@@ -22,7 +22,8 @@ target_compile_options(flags INTERFACE
     -ffp-contract=off -fno-math-errno -fno-trapping-math
     -Wall -Wextra -Wshadow $<$<BOOL:${CYRESAMPLE_WERROR}>:-Werror>)
 
-file(GLOB sources CONFIGURE_DEPENDS csrc/*.c csrc/table/*.c csrc/engine/*.c csrc/labels/*.c)
+file(GLOB sources CONFIGURE_DEPENDS
+    csrc/system/*.c csrc/table/*.c csrc/plan/*.c csrc/engine/*.c csrc/labels/*.c)
 add_library(core STATIC ${sources})
 target_include_directories(core PUBLIC csrc/include)
 target_link_libraries(core PRIVATE flags PUBLIC Threads::Threads)

@@ -1,8 +1,8 @@
 /* Many plans at once. Small jobs go one to a thread, which spares them the cost of being cut up. */
 #include <stdatomic.h>
 
-#include "plan.h"
-#include "system.h"
+#include "../plan/plan.h"
+#include "../system/system.h"
 
 enum {
     PLANS_PER_THREAD = 2,

@@ -4,7 +4,7 @@
 #include <fenv.h>
 #include <stdatomic.h>
 
-#include "system.h"
+#include "../system/system.h"
 #include "view.h"
 
 enum { TILES_PER_THREAD = 8, TILES_PER_LOOK = 16 };

@@ -3,7 +3,7 @@
 #ifndef CR_VIEW_H
 #define CR_VIEW_H
 
-#include "plan.h"
+#include "../plan/plan.h"
 
 typedef struct View {
     Address base;

@@ -17,14 +17,12 @@ INLINE void interleave(int bytes, vec pair[2]) {
 /* Rounds and saturates two vectors of float32 to uint16 or int16. NaN becomes 0. */
 INLINE vec to_whole_words(cr_type type, const vec pair[2]) {
     const int lowest = type == CR_U16 ? 0 : INT16_MIN, midpoint = lowest + 0x8000;
-    const float origin = 0x1.8p23f; /* Floats near this count in ones, in their low bits. */
     vec whole[2];
     UNROLLED for (int i = 0; i < 2; i++) {
         const vec x =
             clamp_float(CR_F32, and_bits(is_number(CR_F32, pair[i]), pair[i]),
                         splat_float(CR_F32, lowest), splat_float(CR_F32, lowest + 0xffff));
-        whole[i] = add_i32(add_float(CR_F32, x, splat_float(CR_F32, origin)),
-                           splat32(-f32_bits(origin) - midpoint));
+        whole[i] = add_i32(f32_to_i32(x), splat32(-midpoint));
     }
     return xor_bits(order_narrowed(narrow_i32(whole[0], whole[1])), splat32(midpoint * 0x10001u));
 }

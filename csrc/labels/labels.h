@@ -8,8 +8,8 @@
 
 #include <stdatomic.h>
 
-#include "../engine/system.h"
 #include "../kernels/kernels.h"
+#include "../system/system.h"
 
 enum {
     MAX_COLUMNS = 4096, /* in a strip, unless it is a single output; and the most outputs */

@@ -2,7 +2,7 @@
 #ifndef CR_TABLE_H
 #define CR_TABLE_H
 
-#include "../arena.h"
+#include "../system/arena.h"
 
 typedef struct {
     int64_t start, count; /* the inputs that it reads; at least one */

@@ -13,7 +13,8 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 include(../../src/extension.cmake)
 add_compile_options(-ffp-contract=off -fno-strict-aliasing)
 
-file(GLOB sources CONFIGURE_DEPENDS ${csrc}/*.c ${csrc}/table/*.c ${csrc}/engine/*.c ${csrc}/kernels/*.c)
+file(GLOB sources CONFIGURE_DEPENDS
+    ${csrc}/system/*.c ${csrc}/table/*.c ${csrc}/plan/*.c ${csrc}/engine/*.c ${csrc}/kernels/*.c)
 list(FILTER sources EXCLUDE REGEX dispatch.c$)
 list(APPEND sources only_scalar.c emulation/halves.c)
 foreach(name draw specials samples layout expected)

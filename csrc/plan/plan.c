@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
+#include "../system/system.h"
 #include "../table/fixed.h"
-#include "system.h"
 
 enum {
     MAX_SINGLE_TAPS = 96,    /* beyond this many, float32 sums lose too much */

@@ -148,10 +148,10 @@ cr_status map_into_table(cr_plan *plan, Axis *axis, Arena *temporary, Draft *dra
 void plan_blend(cr_plan *plan, const cr_recipe *recipe, Draft *drafts);
 void settle_blend(cr_plan *plan); /* once the precision is known */
 
-/* fusing.c: finds kernels for the first and last pass that also load and store. */
+/* engine/fusing.c: finds kernels for the first and last pass that also load and store. */
 void fuse_stages(cr_plan *plan);
 
-/* halving.c */
+/* engine/halving.c */
 bool only_halves(const cr_plan *plan, const Draft *drafts);
 
 /* strategy.c: the cost model. */

@@ -1,6 +1,6 @@
 #include <stdatomic.h>
 
-#include "../arena.h"
+#include "arena.h"
 #include "os.h"
 #include "system.h"
 

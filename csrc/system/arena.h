@@ -2,7 +2,7 @@
 #ifndef CR_ARENA_H
 #define CR_ARENA_H
 
-#include "engine/system.h"
+#include "system.h"
 
 /* AddressSanitizer sees an overrun only at the end of a block, or at a fence within one. */
 #ifdef CR_EXACT_SCRATCH
