@@ -7,7 +7,7 @@ import peers
 import pytest
 
 import cyresample
-from cyresample._backends import cuda_obstacle
+from cyresample._running._backends import cuda_obstacle
 
 pytest.register_assert_rewrite("support", "skimage_support")
 

@@ -7,7 +7,8 @@ import textwrap
 
 import numpy as np
 
-from cyresample import _kernel, backends, resample
+from cyresample import backends, resample
+from cyresample._model import _kernel
 
 #: The GPU has tests of its own, in cuda/.
 ON_HOST = [name for name in backends() if name != "cuda"]

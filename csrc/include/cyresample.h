@@ -1,5 +1,5 @@
 /* The C interface of cyresample: compile a recipe into a plan, then run the plan on arrays.
- * src/cyresample/_recipe.py defines what the fields of a stage and of a recipe mean. */
+ * src/cyresample/_model/_recipe.py defines what the fields of a stage and of a recipe mean. */
 #ifndef CYRESAMPLE_H
 #define CYRESAMPLE_H
 

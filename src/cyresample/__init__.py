@@ -1,13 +1,13 @@
 """Fast, accurate resizing of images, volumes and tensors."""
 
 from . import compat
-from ._backends import backends
-from ._kernel import Kernel
 from ._labels import resample_labels
+from ._model._kernel import Kernel
 from ._multiscale import Level, multiscale
 from ._plan import Plan
 from ._preprocess import CoordinateMap, preprocess
 from ._resample import resample
+from ._running._backends import backends
 from ._skimage import (
     downscale_local_mean,
     pyramid_expand,

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _backends, _threads
-from ._admission import view_on_host
-from ._arguments import one_of
+from ._arguments._request import Options, Request
+from ._arguments._scalars import one_of
+from ._arrays._admission import view_on_host
+from ._arrays._tensors import is_host_tensor, run_for_tensor
 from ._chunked import PLAIN_OUT, Chunks, Source, as_source
-from ._dtypes import native
-from ._geometry import lay_lines
-from ._memo import prepared
-from ._out import check_out
-from ._request import Options, Request
+from ._model._dtypes import native
+from ._model._geometry import lay_lines
 from ._resample import resample
-from ._tensors import is_host_tensor, run_for_tensor
+from ._running import _backends, _threads
+from ._running._memo import prepared
+from ._running._out import check_out
 
 _CELLS_PER_THREAD = 1 << 18
 

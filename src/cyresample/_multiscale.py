@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arguments import whole
+from ._arguments._axes import resized_axes
+from ._arguments._scalars import whole
+from ._arrays._kinds import hold
 from ._chunked import Chunks, as_source
-from ._kernel import Kernel
-from ._kinds import hold
 from ._labels import resample_labels
-from ._request._axes import resized_axes
+from ._model._kernel import Kernel
 from ._resample import resample
 
 

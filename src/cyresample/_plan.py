@@ -7,16 +7,16 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _backends
-from ._arguments import as_dtype, axis_index, entries, whole
+from ._arguments._request import Options, Request
+from ._arguments._scalars import as_dtype, axis_index, entries, whole
+from ._arrays._kinds import hold, hold_values
 from ._chunked import PLAIN_OUT, as_source
-from ._dtypes import is_number, native
-from ._geometry import Line, map_points
-from ._kernel import Kernel
-from ._kinds import hold, hold_values
-from ._program import Program
-from ._request import Options, Request
-from ._threads import checked
+from ._model._dtypes import is_number, native
+from ._model._geometry import Line, map_points
+from ._model._kernel import Kernel
+from ._running import _backends
+from ._running._program import Program
+from ._running._threads import checked
 
 #: The shape, the request's fields, the threads and the backend.
 _State = tuple[tuple[int, ...], dict[str, Any], int | None, str | None]

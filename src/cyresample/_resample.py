@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._cache import cache
+from ._arguments._request import interpret
+from ._arrays._kinds import hold
 from ._chunked import PLAIN_OUT, Chunks, as_source
-from ._kernel import Kernel
-from ._kinds import hold
-from ._memo import as_key
-from ._program import Program
-from ._request import interpret
+from ._model._kernel import Kernel
+from ._running._cache import cache
+from ._running._memo import as_key
+from ._running._program import Program
 
 
 def resample(

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._admission import view_on_host
-from ._arguments import entries, one_of, refuse_empty, whole
-from ._limits import check_result, check_table
-from ._memo import prepared
-from ._program import Program
-from ._recipe import BORDERS, Recipe, Stage, Taps
-from ._request import _axes, _values
-from ._tensors import is_host_tensor, run_for_tensor
+from ._arguments import _axes, _values
+from ._arguments._scalars import entries, one_of, refuse_empty, whole
+from ._arrays._admission import view_on_host
+from ._arrays._tensors import is_host_tensor, run_for_tensor
+from ._model._limits import check_result, check_table
+from ._model._recipe import BORDERS, Recipe, Stage, Taps
+from ._running._memo import prepared
+from ._running._program import Program
 
 
 def window_mean(

@@ -7,7 +7,8 @@ import pytest
 from chunked_support import agrees, da, dask, task_size, watched
 from support import noise, run_python
 
-from cyresample import _threads, resample, resample_labels, resize
+from cyresample import resample, resample_labels, resize
+from cyresample._running import _threads
 
 
 @pytest.mark.parametrize("function", [resample, resize, resample_labels])

@@ -8,9 +8,9 @@ from support import noise
 
 from cyresample import Kernel, Plan
 from cyresample._conventions import CONVENTIONS
-from cyresample._geometry import GRIDS
-from cyresample._kernel import KERNELS
-from cyresample._recipe import BORDERS
+from cyresample._model._geometry import GRIDS
+from cyresample._model._kernel import KERNELS
+from cyresample._model._recipe import BORDERS
 
 LENGTHS = st.integers(1, 40)
 

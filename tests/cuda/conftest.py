@@ -12,8 +12,9 @@ import cuda_places
 import pytest
 from peers import peer
 
-from cyresample import _backends, backends
-from cyresample._cache import cache
+from cyresample import backends
+from cyresample._running import _backends
+from cyresample._running._cache import cache
 
 _PLACES = ["emulated cupy", "emulated torch"] + (["cupy", "torch"] if "cuda" in backends() else [])
 

@@ -9,7 +9,7 @@ from unittest import mock
 
 import numpy as np
 
-from cyresample._backends import CUDA_EXTENSION
+from cyresample._running._backends import CUDA_EXTENSION
 
 DL_CUDA = 2
 

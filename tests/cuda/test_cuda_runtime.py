@@ -8,7 +8,8 @@ import pytest
 from cuda_places import EmulatedArray
 from support import noise, run_python
 
-from cyresample import Plan, _backends, backends, resample, resize
+from cyresample import Plan, backends, resample, resize
+from cyresample._running import _backends
 
 IMAGE = noise((40, 52, 3), "u1")
 SIZE = (17, 23)

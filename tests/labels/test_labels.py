@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import COMPILED, INTEGERS, noise
 
-from cyresample import _engine, resample, resample_labels
+from cyresample import resample, resample_labels
+from cyresample._native import _engine
 
 TYPES = (*INTEGERS, "?")
 

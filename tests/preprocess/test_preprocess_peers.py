@@ -8,7 +8,8 @@ from peers import peer
 from skimage import data
 from support import noise
 
-from cyresample import _threads, preprocess
+from cyresample import preprocess
+from cyresample._running import _threads
 
 IMAGENET = {"mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)}
 #: A few roundings of a float32 below 4. One 8-bit level is thousands of times as much.

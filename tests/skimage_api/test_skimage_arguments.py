@@ -11,7 +11,7 @@ from support import noise
 
 import cyresample
 from cyresample import _skimage, resize
-from cyresample._cache import cache
+from cyresample._running._cache import cache
 
 #: A call of each function that returns one array, and of each route within it.
 CALLS = [

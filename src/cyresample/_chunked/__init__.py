@@ -4,7 +4,6 @@
     _windows.py   any part of a result, from the inputs that it reads
     _blocks.py    which blocks hold those inputs, and what a task does with them
     _graph.py     the Dask graph, and the size of its tasks
-    _skimage.py   the steps of scikit-image's functions that look at the whole image
     _stores.py    reading and writing arrays on disk
     _xarray.py    dimension names and coordinates
 

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._admission import as_array
+from .._arrays._admission import as_array
 from ._windows import Indices, Reads, Windows
 
 Span = tuple[int, int]

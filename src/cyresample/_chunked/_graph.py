@@ -11,8 +11,8 @@ from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import DataNode, Task, TaskRef
 from dask.tokenize import tokenize
 
-from .. import _backends
-from .._arguments import axis_index
+from .._arguments._scalars import axis_index
+from .._running import _backends
 from ._blocks import Grid, Layout
 from ._source import Chunks
 from ._stores import check_target, chunk_bytes, grain

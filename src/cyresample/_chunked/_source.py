@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from .._admission import as_array
-from .._arguments import entries
-from .._extras import is_a, needing
-from .._geometry import Line
-from .._program import Program
+from .._arguments._scalars import entries
+from .._arrays._admission import as_array
+from .._arrays._extras import is_a, needing
+from .._model._geometry import Line
+from .._running._program import Program
 
 if TYPE_CHECKING:
     from ._windows import Windows

@@ -11,8 +11,8 @@ from dask.tokenize import tokenize
 from dask.utils import parse_bytes
 from numpy.typing import NDArray
 
-from .._extras import is_a
-from .._out import check_out, check_shape_and_type
+from .._arrays._extras import is_a
+from .._running._out import check_out, check_shape_and_type
 from ._source import is_stored
 from ._windows import Windows
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _backends, _threads
-from .._program import Program, plain
-from .._recipe import Clamp, Recipe, Window
+from .._model._recipe import Clamp, Recipe, Window
+from .._running import _backends, _threads
+from .._running._program import Program, plain
 
 if TYPE_CHECKING:
-    from .._engine import Engine, Outline
+    from .._native._engine import Engine, Outline
     from ..reference import Reference
 
 Indices = NDArray[np.int64]

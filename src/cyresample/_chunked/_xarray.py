@@ -6,7 +6,7 @@ import numpy as np
 import xarray
 from numpy.typing import NDArray
 
-from .._geometry import Line
+from .._model._geometry import Line
 
 
 def relabelled(source: Any, data: Any, lines: dict[int, Line]) -> Any:

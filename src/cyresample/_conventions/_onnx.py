@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .._geometry import GRIDS, Axis
-from .._kernel import Kernel
-from .._recipe import Stage
+from .._model._geometry import GRIDS, Axis
+from .._model._kernel import Kernel
+from .._model._recipe import Stage
 from ._own import MAX_AXES
 from ._record import Convention, Method, Style
 from ._stages import Positions, counted, pick_below, ratio, single, weigh_at

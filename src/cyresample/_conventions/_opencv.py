@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from .._geometry import Axis
-from .._kernel import KERNELS, Kernel
-from .._recipe import Stage, Taps
+from .._model._geometry import Axis
+from .._model._kernel import KERNELS, Kernel
+from .._model._recipe import Stage, Taps
 from ._record import Convention, Method, Place, Style, on_exact_grid
 from ._stages import (
     counted,

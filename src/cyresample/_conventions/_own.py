@@ -1,8 +1,8 @@
 """Our own convention, which serves when ``like=`` is not given: every option, on exact grids."""
 
-from .._geometry import GRIDS
-from .._kernel import KERNELS
-from .._recipe import BORDERS
+from .._model._geometry import GRIDS
+from .._model._kernel import KERNELS
+from .._model._recipe import BORDERS
 from ._record import Convention, Method
 from ._stages import rounded_length
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from .._dtypes import Reals
-from .._geometry import Axis
-from .._kernel import Kernel
-from .._recipe import Stage, Taps
+from .._model._dtypes import Reals
+from .._model._geometry import Axis
+from .._model._kernel import Kernel
+from .._model._recipe import Stage, Taps
 from ._record import Convention, Method, Style, last_axis_first
 from ._stages import Positions, counted, pick_below, rounded_length, running_sum, single, weigh_at
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._geometry import Axis, lay_grid
-from .._kernel import KERNELS, Kernel
-from .._recipe import Sampling, Stage, Stepwise, quickly
+from .._model._geometry import Axis, lay_grid
+from .._model._kernel import KERNELS, Kernel
+from .._model._recipe import Sampling, Stage, Stepwise, quickly
 
 
 class Style(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._geometry import GRIDS, Axis
-from .._recipe import Stage
+from .._model._geometry import GRIDS, Axis
+from .._model._recipe import Stage
 from ._onnx import ONNX
 from ._record import Convention, Method, Style
 from ._stages import Positions, counted, pick_below, single, singles, step_of, stepped, weigh_at

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._geometry import Axis
-from .._kernel import KERNELS
-from .._recipe import Sampling, Stage
+from .._model._geometry import Axis
+from .._model._kernel import KERNELS
+from .._model._recipe import Sampling, Stage
 from ._record import Style
 
 Positions = NDArray[np.floating[Any]]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._geometry import GRIDS, Axis
-from .._kernel import Kernel
-from .._recipe import Stage, Taps
+from .._model._geometry import GRIDS, Axis
+from .._model._kernel import Kernel
+from .._model._recipe import Stage, Taps
 from ._record import Convention, Method, Style
 from ._stages import (
     counted,

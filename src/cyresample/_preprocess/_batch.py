@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from .._backends import compile_all
-from .._cache import cache
+from .._running._backends import compile_all
+from .._running._cache import cache
 from ._framing import CoordinateMap
 from ._images import Box, blamed
 from ._memory import Memory, Paint

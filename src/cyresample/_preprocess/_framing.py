@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._geometry import Line, coordinates, map_points
-from .._recipe import Stage, Taps
+from .._model._geometry import Line, coordinates, map_points
+from .._model._recipe import Stage, Taps
 
 FITS = ("stretch", "cover", "pad")
 

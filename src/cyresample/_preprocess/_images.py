@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arguments import entries, finite, flag, refuse_empty
-from .._dtypes import is_number
-from .._extras import is_a
+from .._arguments._scalars import entries, finite, flag, refuse_empty
+from .._arrays._extras import is_a
+from .._model._dtypes import is_number
 from ._memory import Host, Memory
 
 Box = tuple[float, float, float, float]
@@ -86,7 +86,7 @@ def with_channels(array: NDArray[Any], channels: int, planar: bool, rank: int = 
 
 
 def _from_pillow(image: Any, channels: int) -> NDArray[Any]:
-    from .._pillow_memory import bands_of
+    from .._arrays._pillow_memory import bands_of
 
     image.load()
     if image.mode not in _READ:

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _backends, _threads
-from .._admission import view_on_host
-from .._device import DeviceArray, on_device
-from .._dtypes import DType
-from .._memo import prepared
-from .._recipe import Recipe
+from .._arrays._admission import view_on_host
+from .._model._dtypes import DType
+from .._model._recipe import Recipe
+from .._running import _backends, _threads
+from .._running._device import DeviceArray, on_device
+from .._running._memo import prepared
 
 _Array = NDArray[Any]
 #: An engine, what it reads and what it writes.
@@ -90,7 +90,7 @@ class Gpu:
         self._first = first
 
     def view(self, name: str, value: Any) -> _Array:
-        from .._cuda import footprint
+        from .._running._cuda import footprint
 
         array = footprint(self._first.sibling(name, value))
         if array.dtype.char in "lLqQ":
@@ -104,7 +104,7 @@ class Gpu:
         return out, self.view("out", out)
 
     def run(self, tasks: Sequence[Task], paddings: Sequence[Padding]) -> None:
-        from .._cuda import queue_together
+        from .._running._cuda import queue_together
 
         painting = []
         for frame, rows, columns, paint in paddings:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arguments import as_dtype, finite, flag, one_of
-from .._dtypes import BFLOAT16, DType, Reals, native
-from .._recipe import Recipe
-from .._request import Options, Request, interpret
-from .._request._axes import positive_lengths
+from .._arguments._axes import positive_lengths
+from .._arguments._request import Options, Request, interpret
+from .._arguments._scalars import as_dtype, finite, flag, one_of
+from .._model._dtypes import BFLOAT16, DType, Reals, native
+from .._model._recipe import Recipe
 from ._framing import FITS, CoordinateMap, Placement, place
 from ._images import Box
 from ._memory import Paint

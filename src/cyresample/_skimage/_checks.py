@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._admission import admit, as_array
-from .._arguments import axis_index, entries, integer, one_of, real, refuse_empty
+from .._arguments._scalars import axis_index, entries, integer, one_of, real, refuse_empty
+from .._arrays._admission import admit, as_array
 from .._chunked import PLAIN_OUT, Chunks, Source, as_source
-from .._limits import check_result
+from .._model._limits import check_result
 
 Shape = tuple[int, ...]
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._program import Program
-from .._recipe import Recipe
+from .._model._recipe import Recipe
+from .._running._program import Program
 
 #: Below this many bytes, scanning the input costs less than the Python that would avoid it.
 _SMALL = 1 << 19

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arguments import as_dtype
-from .._dtypes import native
-from .._recipe import Recipe, Stage
+from .._arguments._scalars import as_dtype
+from .._model._dtypes import native
+from .._model._recipe import Recipe, Stage
 from ._checks import Shape
 
 FLOAT32: np.dtype[Any] = np.dtype(np.float32)

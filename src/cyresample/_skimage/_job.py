@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._chunked import Chunks, Source
-from .._device import DeviceArray
-from .._dtypes import native
-from .._geometry import Line, lay_lines
-from .._program import Program
-from .._recipe import InputRange, Recipe, Stage, Taps
+from .._model._dtypes import native
+from .._model._geometry import Line, lay_lines
+from .._model._recipe import InputRange, Recipe, Stage, Taps
+from .._running._device import DeviceArray
+from .._running._program import Program
 from ._checks import Shape
 from ._clip import Clip, own_range
 from ._conversion import Conversion
@@ -75,7 +75,7 @@ class Job:
 
     def _lazily(self, image: Any, windows: Any, chunks: Chunks, out: Any) -> Any:
         from .._chunked._graph import resized
-        from .._chunked._skimage import clipped
+        from ._lazy_clip import clipped
 
         if self._warning:
             warnings.warn(self._warning, stacklevel=5)

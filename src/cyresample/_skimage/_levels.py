@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arguments import real
-from .._out import check_out
-from .._recipe import Stage
+from .._arguments._scalars import real
+from .._model._recipe import Stage
+from .._running._out import check_out
 from . import _checks, _stages
 from ._checks import Shape
 from ._conversion import FLOAT32, Conversion, to_float

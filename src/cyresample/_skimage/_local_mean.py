@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .._arguments import integer
+from .._arguments._scalars import integer
 from .._chunked import Chunks, Source
-from .._geometry import Line, lay_lines
-from .._kernel import KERNELS
-from .._memo import prepared
-from .._recipe import Recipe, Sampling, Stage, Taps
+from .._model._geometry import Line, lay_lines
+from .._model._kernel import KERNELS
+from .._model._recipe import Recipe, Sampling, Stage, Taps
+from .._running._memo import prepared
 from . import _checks, _conversion
 from ._checks import Shape, admit_image, channel_index, integers
 from ._job import Job

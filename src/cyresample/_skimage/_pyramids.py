@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .._arguments import integer
-from .._memo import prepared
+from .._arguments._scalars import integer
+from .._running._memo import prepared
 from . import _levels
 from ._checks import as_image
 from ._conversion import Conversion, to_float

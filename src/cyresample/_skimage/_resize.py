@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from .._arguments import real
+from .._arguments._scalars import real
 from .._chunked import Chunks, Source
-from .._memo import prepared
+from .._running._memo import prepared
 from . import _checks, _conversion
 from ._checks import Shape, admit_image, as_tuple, channel_index, spline_order
 from ._job import Job, spline_job

@@ -6,9 +6,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from .._kernel import KERNELS, Kernel
-from .._limits import check_table
-from .._recipe import Sampling, Stage, Taps
+from .._model._kernel import KERNELS, Kernel
+from .._model._limits import check_table
+from .._model._recipe import Sampling, Stage, Taps
 
 #: For each degree, the roots inside the unit circle of the B-spline sampled at whole numbers.
 _POLES = {

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._admission import as_array
-from .._arguments import finite, one_of, real, whole
+from .._arguments import _axes
+from .._arguments._scalars import finite, one_of, real, whole
+from .._arrays._admission import as_array
 from .._conventions._onnx import NEAREST_MODES, ONNX, positions_on, stage_at
 from .._conventions._stages import Positions, counted, ratio, single
-from .._dtypes import BFLOAT16, is_number, native
-from .._geometry import Axis
-from .._kernel import Kernel
-from .._limits import check_result, check_table
-from .._memo import prepared
-from .._program import Program
-from .._recipe import Recipe, Stage
-from .._request import _axes
+from .._model._dtypes import BFLOAT16, is_number, native
+from .._model._geometry import Axis
+from .._model._kernel import Kernel
+from .._model._limits import check_result, check_table
+from .._model._recipe import Recipe, Stage
+from .._running._memo import prepared
+from .._running._program import Program
 
 __all__ = ["resize"]
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._admission import as_array
+from .._arguments._request import Request, interpret
+from .._arrays._admission import as_array
 from .._conventions._opencv import OPENCV, OPENCV_WITHOUT_IPP
-from .._dtypes import native
-from .._memo import prepared
-from .._program import Program
-from .._request import Request, interpret
+from .._model._dtypes import native
+from .._running._memo import prepared
+from .._running._program import Program
 
 __all__ = [
     "INTER_AREA",

@@ -7,19 +7,19 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from .._backends import choose
+from .._arguments._request import Request, interpret
+from .._arrays._extras import needing
 from .._conventions._pillow import EARLY_PILLOW, PILLOW, PILLOW12
 from .._conventions._stages import single
-from .._extras import needing
-from .._kernel import KERNELS
-from .._memo import prepared
-from .._program import Program
-from .._request import Request, interpret
+from .._model._kernel import KERNELS
+from .._running._backends import choose
+from .._running._memo import prepared
+from .._running._program import Program
 
 with needing("pillow"):
     from PIL import Image
 
-    from .._pillow_memory import PIXELS, VERSION, to_array, to_image, view
+    from .._arrays._pillow_memory import PIXELS, VERSION, to_array, to_image, view
 
 __all__ = ["resize"]
 
@@ -151,7 +151,7 @@ def _picked(image: Image.Image, size: _Size, box: _Box) -> Image.Image:
 
 def _with_alpha(image: Image.Image, size: _Size, kernel: str, box: _Box) -> Image.Image:
     """Colours are weighed by their alpha while they are resized."""
-    from .._engine import premultiply, unpremultiply
+    from .._native._engine import premultiply, unpremultiply
 
     job = prepared(_Job, image.mode, image.size, size, kernel, box)
     pixels = to_array(image, *job.rows, copy=True)

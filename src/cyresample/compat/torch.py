@@ -6,14 +6,14 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from .._admission import admit
-from .._backends import CUDA_EXTENSION, for_device
-from .._dtypes import BFLOAT16
-from .._extras import needing
-from .._memo import prepared
-from .._program import Program
-from .._request import Request, interpret
-from .._tensors import from_tensor, to_tensor
+from .._arguments._request import Request, interpret
+from .._arrays._admission import admit
+from .._arrays._extras import needing
+from .._arrays._tensors import from_tensor, to_tensor
+from .._model._dtypes import BFLOAT16
+from .._running._backends import CUDA_EXTENSION, for_device
+from .._running._memo import prepared
+from .._running._program import Program
 
 with needing("torch"):
     import torch

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from .._dtypes import Reals
-from .._recipe import Blend
+from .._model._dtypes import Reals
+from .._model._recipe import Blend
 
 _KNEE = 0.04045
 

@@ -5,7 +5,7 @@ Each is written so that its zeros at whole distances are exact.
 
 import numpy as np
 
-from .._dtypes import Reals
+from .._model._dtypes import Reals
 
 
 def box(x: Reals) -> Reals:

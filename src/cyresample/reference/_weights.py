@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._dtypes import Reals
-from .._kernel import Kernel
-from .._recipe import Sampling, Stage, Taps
+from .._model._dtypes import Reals
+from .._model._kernel import Kernel
+from .._model._recipe import Sampling, Stage, Taps
 from . import _filters
 
 _Indices = NDArray[np.int64]

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from .._model._recipe import Blend, Clamp, InputRange, Recipe
 from . import _backends, _threads
 from ._device import DeviceArray
 from ._out import check_out
-from ._recipe import Blend, Clamp, InputRange, Recipe
 
 if TYPE_CHECKING:
+    from .._native._engine import Engine
+    from ..reference import Reference
     from ._cuda import CudaEngine
-    from ._engine import Engine
-    from .reference import Reference
 
     _Build = Callable[[Recipe, str], Engine | Reference | CudaEngine]
 

@@ -9,7 +9,7 @@ import pytest
 from support import BORDERS, GRIDS, KERNELS, assert_accurate, noise
 
 from cyresample import Kernel, Plan, resample
-from cyresample._request import Request
+from cyresample._arguments._request import Request
 
 ARRAY = noise((2, 30, 41, 3), "u1")
 OPTIONS = {

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._model._recipe import Clamp, InputRange, Recipe
+from .._native._engine import Engine
 from . import _backends
 from ._device import DeviceArray
-from ._engine import Engine
 from ._out import check_out
-from ._recipe import Clamp, InputRange, Recipe
 
 if TYPE_CHECKING:
-    from ._cuda_engine import Call
+    from .._native._cuda_engine import Call
 
 _Layout = tuple[int, tuple[int, ...]]  #: An address, and strides in bytes.
 _BYTE = np.dtype(np.uint8)

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arguments import flag, one_of, refuse_empty
-from .._cache import Cache
 from .._conventions import CONVENTIONS, OWN, Convention
-from .._dtypes import native
-from .._geometry import GRIDS, Axis, Line, lay_grid
-from .._kernel import KERNELS, Kernel
-from .._limits import SHORT_AXIS, check_result, check_table
-from .._memo import as_key, is_lasting
-from .._recipe import BORDERS, Recipe, Stage, quickly
+from .._model._dtypes import native
+from .._model._geometry import GRIDS, Axis, Line, lay_grid
+from .._model._kernel import KERNELS, Kernel
+from .._model._limits import SHORT_AXIS, check_result, check_table
+from .._model._recipe import BORDERS, Recipe, Stage, quickly
+from .._running._cache import Cache
+from .._running._memo import as_key, is_lasting
 from . import _axes, _blend, _values
+from ._scalars import flag, one_of, refuse_empty
 
 
 class Request(NamedTuple):

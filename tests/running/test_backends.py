@@ -58,7 +58,7 @@ def test_the_reference_serves_with_a_warning_if_the_extension_does_not_load(dama
         Path(cyresample.__file__).parent, package, ignore=shutil.ignore_patterns("*.so")
     )
     if damaged:
-        (package / "_engine.so").write_text("not a library")
+        (package / "_native/_engine.so").write_text("not a library")
     code = f"""
         import sys, warnings
         sys.path.insert(0, {str(tmp_path)!r})
@@ -99,13 +99,14 @@ def test_numpy_is_the_only_package_that_is_imported():
 def test_the_package_ships_its_types():
     files = importlib.resources.files(cyresample)
     assert (files / "py.typed").is_file()
-    assert (files / "_engine.pyi").is_file()
+    assert (files / "_native" / "_engine.pyi").is_file()
 
 
 def test_resizing_on_the_host_does_not_start_the_driver():
     code = """
         from PIL import Image
-        from cyresample import _backends, compat
+        from cyresample import compat
+        from cyresample._running import _backends
         compat.pillow.resize(Image.new("RGBA", (4, 4)), (3, 3))
         print(_backends.cuda_obstacle.cache_info().misses)
     """

@@ -13,9 +13,9 @@ from . cimport _c as c
 
 import numpy as np
 
-from ._dtypes import BFLOAT16
-from ._limits import NO_MEMORY_FOR_TABLES, TOO_MANY_WEIGHTS
-from ._recipe import BORDERS, Taps
+from .._model._dtypes import BFLOAT16
+from .._model._limits import NO_MEMORY_FOR_TABLES, TOO_MANY_WEIGHTS
+from .._model._recipe import BORDERS, Taps
 
 
 cdef extern from "numpy/arrayobject.h":

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arguments import as_dtype, entries, real, whole
-from .._dtypes import DType, Reals, is_number, native
-from .._recipe import Clamp
+from .._model._dtypes import DType, Reals, is_number, native
+from .._model._recipe import Clamp
+from ._scalars import as_dtype, entries, real, whole
 
 
 def types(source: DType, dtype: Any, only_picks: bool) -> tuple[DType, DType]:

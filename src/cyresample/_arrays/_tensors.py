@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._device import check_tensor
-from ._dtypes import BFLOAT16
+from .._model._dtypes import BFLOAT16
+from .._running._device import check_tensor
 from ._extras import is_a
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._running._program import Program
 from ._admission import admit, with_colours
 from ._extras import is_a
-from ._program import Program
 from ._tensors import is_host_tensor, run_for_tensor, view_tensor
 
 

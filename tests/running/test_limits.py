@@ -7,7 +7,7 @@ import pytest
 from support import run_python
 
 from cyresample import resample
-from cyresample._cache import cache
+from cyresample._running._cache import cache
 
 LIKES = [None, "torch", "paddle", "pillow", "opencv", "onnx", "onednn", "acl", "nncase"]
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ._dtypes import SHARED_NAMES, shared_dtype
+from .._model._dtypes import SHARED_NAMES, shared_dtype
 
 _DL_CUDA, _DL_CUDA_MANAGED = 2, 13
 

@@ -1,5 +1,5 @@
+from .._model._recipe import InputRange
 from ._engine import Engine
-from ._recipe import InputRange
 
 def device_count() -> int:
     """How many devices the driver offers. Without a driver that suits, raises RuntimeError."""

@@ -11,8 +11,8 @@ import PIL
 from numpy.typing import NDArray
 from PIL import Image
 
-from ._arguments import refuse_empty
-from ._backends import choose
+from .._arguments._scalars import refuse_empty
+from .._running._backends import choose
 
 VERSION = tuple(map(int, PIL.__version__.split(".")[:2]))
 
@@ -38,7 +38,7 @@ _TWO_BANDS = ("LA", "La", "PA")
 # In earlier versions the Arrow export of an image on someone else's memory crashes.
 _SHARES_MEMORY = VERSION >= (13,) and choose(None) != "reference"
 if _SHARES_MEMORY:
-    from ._engine import arrow_matrix
+    from .._native._engine import arrow_matrix
 
 _map_buffer = Image.core.map_buffer  # type: ignore[attr-defined]
 

@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._recipe import Recipe, Stage
+from .._model._recipe import Recipe, Stage
 
 if TYPE_CHECKING:
+    from .._native._engine import Engine, Outline
+    from ..reference import Reference
     from ._cuda import CudaEngine
-    from ._engine import Engine, Outline
-    from .reference import Reference
 
 _KNOWN = ("avx512", "avx2", "sse41", "neon", "scalar", "reference", "cuda")
-CUDA_EXTENSION = "cyresample._cuda_engine"
+CUDA_EXTENSION = "cyresample._native._cuda_engine"
 _FORCED = os.environ.get("CYRESAMPLE_BACKEND") or None
 
 try:
-    import cyresample._engine as _engine
+    import cyresample._native._engine as _engine
 except ImportError as error:
     warnings.warn(
         f"cyresample's compiled extension cannot be loaded ({error}); "
@@ -98,7 +98,7 @@ def compile_recipe(recipe: Recipe, backend: str) -> "Engine | Reference | CudaEn
 
         return CudaEngine(recipe)
     if backend == "reference":
-        from .reference import Reference
+        from ..reference import Reference
 
         return Reference(recipe)
     return _engine.Engine(recipe, backend)
@@ -130,7 +130,7 @@ def run_all(
 def outline(recipe: Recipe, backend: str) -> "Outline | Reference":
     """What windows of a recipe's result are cut from, on the host."""
     if backend == "reference":
-        from .reference import Reference
+        from ..reference import Reference
 
         return Reference(recipe)
     return _engine.Outline(recipe, backend)
@@ -145,7 +145,7 @@ def vote(
 ) -> None:
     """Fill `out`, a window of a majority vote. `axes` are as in `_engine.vote`."""
     if backend == "reference":
-        from ._labels_reference import majority
+        from ..reference import majority
 
         out[...] = majority(labels, out.shape, axes)
     else:
@@ -155,7 +155,7 @@ def vote(
 def matrix(stages: tuple[Stage, ...], backend: str) -> NDArray[np.float64]:
     """The dense weights of one axis, as that backend derives them."""
     if backend == "reference":
-        from . import reference
+        from .. import reference
 
         return reference.matrix(stages)
     return _engine.matrix(stages)

@@ -5,9 +5,9 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ._backends import for_device
-from ._device import on_device
-from ._dtypes import BFLOAT16
+from .._model._dtypes import BFLOAT16
+from .._running._backends import for_device
+from .._running._device import on_device
 from ._tensors import is_host_tensor, view_tensor
 
 

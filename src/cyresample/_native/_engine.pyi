@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._recipe import Recipe, Stage, Window
+from .._model._recipe import Recipe, Stage, Window
 
 def tiers() -> list[str]:
     """The instruction sets that this build has and this processor runs, fastest first."""

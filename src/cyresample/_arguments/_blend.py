@@ -4,9 +4,9 @@ import cmath
 from collections.abc import Sequence
 from typing import Any
 
-from .._arguments import flag, one_of
-from .._dtypes import DType, is_number
-from .._recipe import Blend
+from .._model._dtypes import DType, is_number
+from .._model._recipe import Blend
+from ._scalars import flag, one_of
 
 _MAX_CHANNELS = 64
 _MAX_RANK = 63  # The weights take an axis.

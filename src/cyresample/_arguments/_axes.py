@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments import axis_index, entries, finite, whole
+from ._scalars import axis_index, entries, finite, whole
 
 
 def resized_axes(name: str, value: Any, axes: Any, rank: int) -> list[int]:

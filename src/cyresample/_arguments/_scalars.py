@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._dtypes import native, shared_dtype
+from .._model._dtypes import native, shared_dtype
 
 
 def entries(value: Any) -> tuple[Any, ...] | None:

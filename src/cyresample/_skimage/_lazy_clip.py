@@ -9,10 +9,10 @@ from dask.graph_manipulation import bind
 from dask.tokenize import tokenize
 from numpy.typing import NDArray
 
-from .._skimage._clip import Clip, clip_in_place
-from ._graph import resized
-from ._source import Chunks
-from ._windows import Mixing
+from .._chunked._graph import resized
+from .._chunked._source import Chunks
+from .._chunked._windows import Mixing
+from ._clip import Clip, clip_in_place
 
 
 def clipped(array: Any, windows: Mixing, clip: Clip, chunks: Chunks, out: Any) -> Any:

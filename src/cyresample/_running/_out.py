@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._dtypes import DType, native
+from .._model._dtypes import DType, native
 
 
 def check_out(out: object, array: NDArray[Any], shape: tuple[int, ...], dtype: DType) -> None:

@@ -14,10 +14,10 @@ import peers
 import pytest
 
 import cyresample
-from cyresample import _kernel
 from cyresample._conventions import _runtimes
+from cyresample._model import _kernel
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 

@@ -5,7 +5,7 @@ import pytest
 from support import COMPILED, assert_accurate, exact, magnitude, noise
 
 from cyresample import resample
-from cyresample._cache import Cache
+from cyresample._running._cache import Cache
 
 HALVED = [
     ((300,), (0,)),

@@ -1,0 +1,1 @@
+"""What a resize is, as data. Everything else builds on this package, which runs nothing."""
