@@ -184,13 +184,13 @@ INLINE void tally_line(int bytes, Teller *teller) {
     if (listed)
         mark_line(teller, columns);
     const Address first_row = teller->rows[0], to = teller->to;
+    uint64_t id = 0;
     for (int64_t o = 0; o < outputs; o++) {
         const Cover *cover = &covers[o];
-        uint64_t id;
         if (listed && is_uniform(teller->marks + (cover->first - columns.lo), cover->count))
             id = in_order(bytes, read_id(bytes, at(first_row, cover->first * along.in_stride)),
                           in_swapped);
-        else
+        else if (!o || memcmp(cover, cover - 1, sizeof *cover))
             id = vote->flip ^ (small ? count_small_block(bytes, teller, cover)
                                      : count_large_block(bytes, teller, cover));
         if (!small && !carries_on(teller, 0))
@@ -200,16 +200,37 @@ INLINE void tally_line(int bytes, Teller *teller) {
     carries_on(teller, teller->row_count * min_int(span_length(columns), MAX_COLUMNS));
 }
 
+INLINE void repeat_line(int bytes, const Teller *teller, Address from) {
+    const ptrdiff_t step = teller->vote->axes[teller->vote->row_axis].out_stride;
+    const Address to = teller->to;
+    const int64_t outputs = span_length(teller->strip);
+    if (step == bytes)
+        memcpy(at(to, 0), at(from, 0), outputs * bytes);
+    else
+        for (int64_t o = 0; o < outputs; o++)
+            memcpy(at(to, o * step), at(from, o * step), bytes);
+}
+
+/* Where an axis is enlarged, neighbours have the same block, and only the first is counted. */
 void tally_lines(Teller *teller, Span lines) {
     const Vote *vote = teller->vote;
     if (!teller->tally.slots && !allocate(teller, table_bits(vote)))
         return;
-    if (teller->covered != teller->strip.hi)
+    bool follows = teller->covered == teller->strip.hi; /* a line of the same strip */
+    if (!follows)
         for (int64_t o = 0; o < span_length(teller->strip); o++)
             teller->columns[o] = cover_of(&vote->axes[vote->row_axis], teller->strip.lo + o);
     teller->covered = teller->strip.hi;
     for (int64_t line = lines.lo; line < lines.hi && carries_on(teller, 0); line++) {
+        Cover covers[CR_MAX_RANK];
+        const size_t size = (vote->row_axis - 1) * sizeof *covers;
+        const Address last = teller->to;
+        memcpy(covers, teller->covers + 1, size);
         go_to_line(teller, line);
-        FOR_WIDTH(type_bytes(vote->type), tally_line, teller);
+        if (follows && !memcmp(covers, teller->covers + 1, size))
+            FOR_WIDTH(type_bytes(vote->type), repeat_line, teller, last);
+        else
+            FOR_WIDTH(type_bytes(vote->type), tally_line, teller);
+        follows = true;
     }
 }

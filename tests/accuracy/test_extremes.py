@@ -156,6 +156,15 @@ def test_flat_64_bit_integers_stay_flat_at_any_ratio():
     assert resample(np.full(MILLION, 2**62 + 1), 1, kernel="area").tolist() == [2**62 + 1]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_vote_that_repeats_is_counted_once(order):
+    """Counted for each output, it would read 10^12 ids."""
+    ids = np.tile(np.uint8([5, 9, 9]), 333_333)
+    result = resample_labels(ids.reshape((1, -1)[::order]), (ids.size, 1)[::order])
+    assert result.size == ids.size
+    assert (result == 9).all()
+
+
 @pytest.mark.parametrize("dtype", ["u1", "f4"])
 def test_one_axis_shrinks_steeply_while_another_repeats(dtype, backend):
     """If the rows were repeated first, there would be 10^11 samples to shrink."""
