@@ -38,12 +38,14 @@ static void run_across(const cr_plan *plan, const Pass *pass, const Span *region
                      .to_step = to->strides[own],
                      .bounds = bounds};
     /* Rows a multiple of 1 KB apart crowd each other out of the first-level cache. A line that two
-     * loads share would be fetched twice, and so would a prefetched one. */
+     * loads share would be fetched twice, and so would one that is prefetched far ahead. */
     const bool crowded = from->maps && job.from_step % 1024 == 0 && pass->window > 6 &&
                          length * (int64_t)from->item_bytes >= 8 * vector_bytes;
     const int group = plan->tier->group;
     if (from->maps && (!crowded || from->uncached))
         job.ahead = across_ahead(from, own, length, (int64_t)(pass->slope * group) + 2);
+    else if (crowded && from->item_bytes == 1)
+        job.ahead = 2 * MAX_VECTOR_BYTES;
     if (to->uncached)
         job.to_ahead = across_ahead(to, own, length, group);
     Walk walk;
