@@ -15,7 +15,7 @@ static Fusion store_fusion(const cr_plan *plan) {
     const Blend *b = &plan->blend;
     const int last = plan->rank - 1;
     if (b->bytes)
-        return !b->white ? FINISHES_ALPHA : b->channels ? FINISHES_BOTH : FINISHES_LIGHT;
+        return b->white ? FINISHES_LIGHT : FINISHES_ALPHA;
     if (!plan->blends && !plan->gains && plan->out_type != CR_F32)
         return plan->out_type == CR_U16   ? NARROWS_TO_U16
                : plan->out_type == CR_I16 ? NARROWS_TO_I16

@@ -83,7 +83,7 @@ static Route find_route(const cr_plan *plan, const cr_call *call, int stages, co
         route.steps[route.count++] = REQUANTISE;
     if (plan->blend.bytes)
         route.steps[route.count++] = loads ? BEGIN_BLEND : FINISH_BLEND;
-    if (loads && plan->blend.words && to->type != CR_U16) {
+    if (loads && plan->blend.bytes && to->type != CR_U16) {
         route.to_float = (Conversion){CR_U16, to->type, -INFINITY, INFINITY, 0};
         route.steps[route.count++] = TO_FLOAT;
     } else if (alike && is_integer(to->type) && (clamped || floor > -INFINITY)) {

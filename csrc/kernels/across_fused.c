@@ -7,7 +7,6 @@
     X(FLOAT64, F64, F64, PAIRS_WITH_PRESENCE)                                                      \
     X(UNFUSED32, F32, U8, FINISHES_ALPHA)                                                          \
     X(UNFUSED32, F32, U8, FINISHES_LIGHT)                                                          \
-    X(UNFUSED32, F32, U8, FINISHES_BOTH)                                                           \
     X(FLOAT32, F32, U16, NARROWS_TO_U16)                                                           \
     X(FLOAT32, F32, I16, NARROWS_TO_I16)                                                           \
     X(FLOAT32, F32, F16, NARROWS_TO_F16)                                                           \

@@ -1,6 +1,6 @@
-/* A Blend from uint8 to uint8, for one vector of bytes. Loading
- * gives uint16, which the first pass widens: exact products with alpha, or light to a fraction of a
- * level. Light under alpha needs float32. Every tier gives the same bits. */
+/* A Blend from uint8 to uint8, for one vector of bytes. Loading gives uint16, which the first pass
+ * widens: exact products with alpha, or else light to a fraction of a level. Every tier gives the
+ * same bits. */
 #include "arithmetic.h"
 
 /* Sixteen parabolas side by side, each a + b * t + c * t^2 for t from -1 to 1. They are minimax
@@ -74,7 +74,7 @@ INLINE void follow_curve(const Constants *c, vec pieces, vec t[2]) {
     t[0] = y[0], t[1] = y[1];
 }
 
-INLINE vec widen(vec v, int bytes, int half) { return zip(v, splat32(0), bytes, half); }
+INLINE vec widen(vec bytes, int half) { return zip(bytes, splat32(0), 1, half); }
 
 INLINE void decode(const Constants *c, vec bytes, vec light[2]) {
     const vec pieces = and_bits(shift_right_i32(bytes, 4), splat32(0x0f0f0f0f));
@@ -82,7 +82,7 @@ INLINE void decode(const Constants *c, vec bytes, vec light[2]) {
     const vec dark = look_up(c->darkest, bytes);
     UNROLLED for (int h = 0; h < 2; h++) light[h] = zip(splat32(0), t, 1, h);
     follow_curve(c, pieces, light);
-    UNROLLED for (int h = 0; h < 2; h++) light[h] = or_bits(light[h], widen(dark, 1, h));
+    UNROLLED for (int h = 0; h < 2; h++) light[h] = or_bits(light[h], widen(dark, h));
 }
 
 #ifdef WIDE_LOOK_UP
@@ -111,24 +111,15 @@ INLINE void tabulate_light(Constants *c) { (void)c; }
 INLINE void light_of(const Constants *c, vec bytes, vec light[2]) { decode(c, bytes, light); }
 #endif
 
-INLINE void begin_vector(bool alpha, bool light, const Constants *c, char *to, const char *from) {
+INLINE void begin_vector(bool light, const Constants *c, char *to, const char *from) {
     const vec bytes = order_to_widen(load(from)), one = splat64((uint64_t)1 << 48);
-    vec words[2] = {widen(bytes, 1, 0), widen(bytes, 1, 1)};
+    vec words[2];
     if (light)
         light_of(c, bytes, words);
-    UNROLLED for (int h = 0; h < 2; h++) {
-        const vec weights = or_bits(select_bytes(bytes, c->alphas[h]), one);
-        if (alpha && light) {
-            const vec lanes = splat64((uint64_t)UINT16_MAX << 48);
-            const vec pixels = order_to_widen(choose_bits(lanes, widen(bytes, 1, h), words[h]));
-            UNROLLED for (int q = 0; q < 2; q++)
-                store(to + (2 * h + q) * VECTOR_BYTES,
-                      mul_float(CR_F32, i32_to_f32(widen(pixels, 2, q)),
-                                i32_to_f32(widen(order_to_widen(weights), 2, q))));
-        } else {
-            store(to + h * VECTOR_BYTES, alpha ? mul_i16(words[h], weights) : words[h]);
-        }
-    }
+    else
+        UNROLLED for (int h = 0; h < 2; h++) words[h] =
+            mul_i16(widen(bytes, h), or_bits(select_bytes(bytes, c->alphas[h]), one));
+    UNROLLED for (int h = 0; h < 2; h++) store(to + h * VECTOR_BYTES, words[h]);
 }
 
 /* One division serves the four pixels that a lane of four vectors holds. */
@@ -173,14 +164,13 @@ INLINE void encode(const Constants *c, const vec x[4], vec levels[2]) {
 }
 
 /* Four vectors of float32 become one of bytes. */
-INLINE vec finish_vector(bool alpha, bool light, const Constants *c, vec x[4]) {
-    vec levels[2], encoded[2];
-    if (alpha)
+INLINE vec finish_vector(bool light, const Constants *c, vec x[4]) {
+    vec levels[2];
+    if (light) {
+        encode(c, x, levels);
+    } else {
         unpremultiply(x);
-    round_levels(x, levels);
-    encode(c, x, encoded);
-    const vec lanes = splat64(!alpha ? 0 : !light ? UINT64_MAX : (uint64_t)UINT16_MAX << 48);
-    UNROLLED for (int h = 0; h < 2; h++) levels[h] =
-        order_narrowed(choose_bits(lanes, levels[h], encoded[h]));
-    return order_narrowed(to_bytes(levels[0], levels[1], CR_U8));
+        round_levels(x, levels);
+    }
+    return order_narrowed(to_bytes(order_narrowed(levels[0]), order_narrowed(levels[1]), CR_U8));
 }

@@ -40,7 +40,7 @@ INLINE void store_fused(Fusion fusion, const AcrossJob *job, const Constants *c,
         return;
     }
     if (fusion != SPLITS_PLANES) {
-        store(to, finish_vector(fusion != FINISHES_LIGHT, fusion != FINISHES_ALPHA, c, sums));
+        store(to, finish_vector(fusion == FINISHES_LIGHT, c, sums));
         return;
     }
     UNROLLED for (int k = 0; k < 3; k++) store(

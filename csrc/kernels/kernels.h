@@ -91,7 +91,6 @@ typedef enum {
     PAIRS_WITH_PRESENCE, /* begins a Blend that omits NaN, with no lift or scale */
     FINISHES_ALPHA,      /* these finish a Blend of bytes */
     FINISHES_LIGHT,
-    FINISHES_BOTH,
     NARROWS_TO_U16, /* these convert float32 */
     NARROWS_TO_I16,
     NARROWS_TO_F16,
@@ -203,8 +202,7 @@ typedef struct {
     cr_type type;
     int channels; /* with the weight, or 0 if there is none */
     bool omits;
-    bool bytes;   /* uint8 to uint8, of 4 channels if one is alpha: it converts the types itself */
-    bool words;   /* and it loads them as uint16, not float32 */
+    bool bytes;   /* uint8 to uint8, as light or as RGBA; it loads uint16, and stores bytes */
     double white; /* the sample that stands for sRGB's 1, or 0 if samples are not sRGB */
     double lift, weight_scale;
     double least_weight; /* an output needs more, or else it is missing */

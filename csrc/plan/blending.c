@@ -64,14 +64,14 @@ void plan_blend(cr_plan *plan, const cr_recipe *recipe, Draft *drafts) {
     }
 }
 
+/* Light under alpha is not for a Blend of bytes: where negative lobes leave little alpha, dividing
+ * by it would magnify the error of 16-bit light. */
 void settle_blend(cr_plan *plan) {
     Blend *b = &plan->blend;
     b->type = plan->float_type;
     b->bytes = plan->blends && !b->omits && plan->type == CR_U8 && plan->out_type == CR_U8 &&
                b->type == CR_F32 && !plan->bits && !plan->gains && plan->floor == -INFINITY &&
-               (!b->white || b->white == UINT8_MAX) &&
-               (!b->channels || (b->channels == 4 && !plan->cval));
-    b->words = b->bytes && !(b->white && b->channels);
+               (b->white ? b->white == UINT8_MAX && !b->channels : b->channels == 4 && !plan->cval);
     if (b->bytes && b->white)
         plan->cval *= LIGHT_OF_WHITE;
 }

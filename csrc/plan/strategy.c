@@ -154,7 +154,7 @@ Setting setting_of(const cr_plan *plan, const Draft *drafts, const int *order, i
                        1,
                        1,
                        own >= plan->row_axis};
-    if (!position && plan->blend.words)
+    if (!position && plan->blend.bytes)
         setting.signature.from = CR_U16;
     if (family == PAIRED && position == plan->pass_count - 1)
         setting.signature.to = plan->out_type;

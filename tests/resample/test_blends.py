@@ -1,7 +1,10 @@
 """Gaps, transparency and linear light."""
 
+import itertools
+
 import numpy as np
 import pytest
+from skimage import data
 from support import BORDERS, COMPILED, KERNELS, assert_accurate, exact, magnitude, noise
 
 from cyresample import Plan, resample
@@ -107,6 +110,15 @@ def test_the_layout_changes_no_bit(backend, dtype, options, size):
     np.testing.assert_array_equal(out, dense)
     turned = array.transpose(1, 0, 2).copy().transpose(1, 0, 2)
     np.testing.assert_array_equal(resample(turned, size, **options, backend=backend), dense)
+
+
+@pytest.mark.parametrize("linear_light", [False, True])
+def test_colour_is_accurate_where_negative_lobes_leave_little_alpha(backend, linear_light):
+    pixels = np.dstack([data.hubble_deep_field()[:400, :400], data.camera()[:400, :400] | 1])
+    for kernel, size in itertools.product(["cubic", "lanczos"], [(131, 131), (517, 517)]):
+        options = {"alpha": True, "linear_light": linear_light, "kernel": kernel}
+        actual = resample(pixels, size, **options, backend=backend)
+        assert_accurate(actual, exact(pixels, size, **options), byte_error=0.6)
 
 
 def test_every_level_of_light_comes_back(backend):
